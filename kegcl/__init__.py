@@ -1,0 +1,1 @@
+"""Language models that reason over graphs."""

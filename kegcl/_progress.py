@@ -1,0 +1,23 @@
+"""Progress bars that stay readable in a log file."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
+
+
+def progress(
+    items: Iterable[Any] | None = None, *, label: str, unit: str, total: int | None = None
+) -> tqdm:
+    """A bar on standard error, shown only for work that lasts more than a second."""
+    interval = 0.2 if sys.stderr.isatty() else 30.0
+    return tqdm(
+        items,
+        desc=label,
+        unit=f" {unit}",
+        total=total,
+        delay=1.0,
+        mininterval=interval,
+        maxinterval=2 * interval,
+    )

@@ -1,0 +1,84 @@
+"""Versioned files, written atomically."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kegcl.errors import InputError, first_line
+
+_HEADER_KEY = b"kegcl"
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only if the block finishes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def check_format(path: Path, header: Mapping[str, Any], *, name: str, version: int) -> None:
+    """Refuse a file of another kind, or one that a later release wrote."""
+    if header.get("format") != name or not isinstance(header.get("version"), int):
+        raise InputError(path, f"not a kegcl {name} file")
+    if header["version"] > version:
+        problem = f"{name} format {header['version']} is newer than this kegcl's {version}"
+        raise InputError(path, f"{problem}; upgrade kegcl")
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    """A Parquet file with a declared schema and a JSON header that names format and version."""
+
+    name: str
+    version: int
+    schema: pa.Schema
+
+    def table(self, columns: Mapping[str, Any]) -> pa.Table:
+        return pa.table(dict(columns), schema=self.schema)
+
+    def from_rows(self, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
+        return pa.Table.from_pylist(list(rows), schema=self.schema)
+
+    def write(self, path: Path, tables: Iterable[pa.Table], **attributes: Any) -> None:
+        """Stream `tables` into one file. `attributes` join the header."""
+        header = {"format": self.name, "version": self.version, **attributes}
+        schema = self.schema.with_metadata({_HEADER_KEY: json.dumps(header)})
+        with (
+            atomic_path(path) as scratch,
+            pq.ParquetWriter(scratch, schema, compression="zstd") as writer,
+        ):
+            for table in tables:
+                writer.write_table(table)
+
+    def read(self, path: Path) -> tuple[pa.Table, dict[str, Any]]:
+        """The table and its header."""
+        try:
+            with pq.ParquetFile(path) as file:
+                header = json.loads((file.schema_arrow.metadata or {}).get(_HEADER_KEY, "{}"))
+                check_format(path, header, name=self.name, version=self.version)
+                return file.read(), header
+        except FileNotFoundError:
+            raise InputError(path, "no such file; `dvc repro` makes it") from None
+        except (OSError, pa.ArrowInvalid) as error:
+            raise InputError(path, f"damaged ({first_line(error)})") from None

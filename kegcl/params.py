@@ -1,0 +1,181 @@
+"""The typed contents of params.yaml. docs/parameters.md says what each key means."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from ruamel.yaml import YAML, YAMLError
+
+from kegcl.errors import InputError, first_line
+
+_VERSION = 1
+
+_Name = Annotated[str, Field(min_length=1)]
+_Count = Annotated[int, Field(ge=1)]
+_Positive = Annotated[float, Field(gt=0)]
+_Weight = Annotated[float, Field(ge=0)]
+_Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class SourceParams(_Section):
+    questions: _Name
+    conceptnet: _Name
+    wiktionary: _Name
+
+
+class QuestionParams(_Section):
+    passage_field: _Name | None
+
+
+class KnowledgeParams(_Section):
+    drop_self_loops: bool
+    drop_relations: list[_Name]
+    drop_hubs: list[_Name]
+
+
+class GroundParams(_Section):
+    spacy_pipeline: _Name
+    max_ngram: _Count
+
+
+class RetrieveParams(_Section):
+    # Nodes are numbered within their graph in 16 bits.
+    max_nodes: Annotated[int, Field(ge=1, le=32767)]
+
+
+class DescribeParams(_Section):
+    sense: Literal["first", "closest"]
+    use_question_concept: bool
+
+
+class ContextParams(_Section):
+    max_tokens: Annotated[int, Field(ge=8)]
+    max_description_tokens: Annotated[int, Field(ge=0)]
+
+
+class LanguageModelParams(_Section):
+    name: _Name
+    pooling: Literal["first", "mean"]
+    frozen: bool
+    frozen_layers: Annotated[int, Field(ge=0)]
+    dropout: _Share | None
+    learning_rate: _Positive
+
+
+class GraphParams(_Section):
+    encoder: Literal["kegcl", "none"]
+    width: _Count
+    layers: _Count
+    heads: _Count
+    readout: Literal["mean", "by_type"]
+    dropout: _Share
+    learning_rate: _Positive
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(
+                f"graph.width ({self.width}) must be a multiple of graph.heads ({self.heads})"
+            )
+        return self
+
+
+class AugmentParams(_Section):
+    node_drop: _Share
+    edge_drop: _Share
+    max_drop: _Share
+
+
+class ContrastParams(_Section):
+    hard_negative_weight: _Weight
+    temperature: _Positive
+
+
+class TrainParams(_Section):
+    epochs: _Count
+    batch_size: _Count
+    accumulation_steps: _Count
+    warmup_share: _Share
+    weight_decay: _Weight
+    max_gradient_norm: _Positive
+    patience: _Count
+    precision: Literal["auto", "float32", "bfloat16"]
+
+
+class Params(_Section):
+    version: Literal[1]
+    dataset: Literal["sample", "csqa", "obqa", "custom"]
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    lambda_: _Weight = Field(alias="lambda")
+    sources: SourceParams
+    questions: QuestionParams
+    knowledge: KnowledgeParams
+    ground: GroundParams
+    sentence_encoder: _Name
+    retrieve: RetrieveParams
+    describe: DescribeParams
+    context: ContextParams
+    lm: LanguageModelParams
+    graph: GraphParams
+    augment: AugmentParams
+    contrast: ContrastParams
+    train: TrainParams
+
+
+def load_params(path: Path = Path("params.yaml")) -> Params:
+    """Read and check a parameters file. Any fault is one line that names the key."""
+    try:
+        # YAML 1.2, as DVC reads it: 2e-05 is a number.
+        content = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise InputError(path, f"{error.strerror}; `kegcl preset NAME` writes one") from None
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or first_line(error)
+        raise InputError(path, problem, line=mark.line + 1 if mark else None) from None
+    return parse_params(content, origin=path)
+
+
+def parse_params(content: Any, *, origin: Path) -> Params:
+    """Check parameters that were read from `origin`."""
+    if not isinstance(content, Mapping):
+        raise InputError(origin, "expected `key: value` lines; `kegcl preset NAME` writes them")
+    version = content.get("version")
+    if isinstance(version, int) and version > _VERSION:
+        raise InputError(origin, f"version {version} is newer than this kegcl's; upgrade kegcl")
+    try:
+        return Params.model_validate(content)
+    except ValidationError as error:
+        # A misspelt key is both unknown and missing, and the unknown one is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise InputError(origin, _explain(fault)) from None
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    match fault["type"]:
+        case "extra_forbidden":
+            close = difflib.get_close_matches(key.lower(), _keys(Params), n=1)
+            return f"unknown parameter {key}" + (f"; did you mean {close[0]}?" if close else "")
+        case "missing":
+            return f"parameter {key} is missing"
+        case "value_error":
+            return str(fault["ctx"]["error"])
+        case "model_type":
+            return f"{key}: expected a section of `key: value` lines, got {fault['input']!r}"
+    return f"{key}: {fault['msg'].removeprefix('Input ')}, got {fault['input']!r}"
+
+
+def _keys(section: type[BaseModel], prefix: str = "") -> list[str]:
+    keys = []
+    for name, field in section.model_fields.items():
+        keys.append(prefix + (field.alias or name))
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            keys += _keys(field.annotation, f"{prefix}{name}.")
+    return keys
