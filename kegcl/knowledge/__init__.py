@@ -1,0 +1,1 @@
+"""Knowledge sources: the graph, grounding, subgraph retrieval and definitions."""

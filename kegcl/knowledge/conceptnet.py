@@ -1,0 +1,121 @@
+"""The reader of ConceptNet's assertions dump."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from kegcl._lines import read_lines, require_file
+from kegcl._progress import progress
+from kegcl.errors import InputError, first_line
+from kegcl.knowledge.graph import KnowledgeGraph, Merge, build_graph
+from kegcl.params import KnowledgeParams
+
+# The field's usual 17 relations, each with those of the dump that it also stands for.
+_ABSORBS = {
+    "Antonym": ["DistinctFrom"],
+    "AtLocation": ["LocatedNear"],
+    "CapableOf": [],
+    "Causes": ["CausesDesire", "MotivatedByGoal"],
+    "CreatedBy": [],
+    "Desires": [],
+    "HasContext": [],
+    "HasProperty": [],
+    "HasSubevent": [
+        "HasFirstSubevent",
+        "HasLastSubevent",
+        "HasPrerequisite",
+        "Entails",
+        "MannerOf",
+    ],
+    "IsA": ["InstanceOf", "DefinedAs"],
+    "MadeOf": [],
+    "NotCapableOf": [],
+    "NotDesires": [],
+    "PartOf": ["HasA"],
+    "ReceivesAction": [],
+    "RelatedTo": ["SimilarTo", "Synonym"],
+    "UsedFor": [],
+}
+_MERGES = {
+    name: Merge(merged.lower(), swaps_ends=name in ("MotivatedByGoal", "HasA"))
+    for merged, absorbed in _ABSORBS.items()
+    for name in (merged, *absorbed)
+}
+_FIELDS = ["uri", "relation", "start", "end", "details"]
+_ENGLISH = "/c/en/"
+
+
+def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
+    """The English part of a dump, plain or compressed, with its relations merged."""
+    require_file(path)
+    try:
+        batches = list(_english_facts(path))
+    except (OSError, pa.ArrowInvalid) as error:
+        raise _locate_fault(path, first_line(error)) from None
+    if not any(batch.num_rows for batch in batches):
+        raise _locate_fault(path, "holds no ConceptNet assertion between two English terms")
+    return build_graph(pa.Table.from_batches(batches), _MERGES, params)
+
+
+def _english_facts(path: Path) -> Iterator[pa.RecordBatch]:
+    names = pa.array(list(_MERGES))
+    uris = pa.array([f"/r/{name}".lower() for name in _MERGES])
+    reader = csv.open_csv(
+        path,
+        csv.ReadOptions(column_names=_FIELDS, block_size=1 << 22),
+        csv.ParseOptions(
+            delimiter="\t",
+            quote_char=False,
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+        ),
+        # As strings, the concepts "null" and "nan" are not taken for missing values.
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(_FIELDS, pa.string()), include_columns=_FIELDS[1:]
+        ),
+    )
+    with reader, progress(label="ConceptNet", unit="rows") as bar:
+        for rows in reader:
+            bar.update(rows.num_rows)
+            start, end = (pc.ascii_trim_whitespace(rows[field]) for field in ("start", "end"))
+            english = pc.and_(pc.starts_with(start, _ENGLISH), pc.starts_with(end, _ENGLISH))
+            rows, start, end = rows.filter(english), start.filter(english), end.filter(english)
+            relation = pc.ascii_lower(pc.ascii_trim_whitespace(rows["relation"]))
+            facts = {
+                "head": _terms(start),
+                "relation": names.take(pc.index_in(relation, uris)),
+                "tail": _terms(end),
+                "weight": _weights(rows["details"]),
+            }
+            yield pa.record_batch(facts).drop_null()
+
+
+def _terms(uris: pa.Array) -> pa.Array:
+    """The term of /c/en/term[/pos[/source/sense]]."""
+    return pc.utf8_lower(pc.list_element(pc.split_pattern(uris, "/", max_splits=4), 3))
+
+
+def _weights(details: pa.Array) -> pa.Array:
+    whole = pc.ends_with(pc.ascii_rtrim_whitespace(details), "}")
+    if not pc.all(whole, min_count=0).as_py():
+        raise pa.ArrowInvalid("a row's last field is not a whole JSON object")
+    found = pc.extract_regex(details, r'"weight"\s*:\s*(?P<weight>[^,}\s]+)')
+    return pc.struct_field(found, "weight").cast(pa.float32()).fill_null(1.0)
+
+
+def _locate_fault(path: Path, problem: str) -> InputError:
+    """Read the file again, slowly, for the line number that Arrow does not give."""
+    for number, line in read_lines(path):
+        fields = line.split("\t")
+        if len(fields) != len(_FIELDS):
+            found = f"expected 5 tab-separated fields, found {len(fields)}"
+            return InputError(path, found, line=number)
+        if fields[2].strip().startswith(_ENGLISH):
+            try:
+                _weights(pa.array(fields[4:]))
+            except pa.ArrowInvalid:
+                found = "the fifth field must be a JSON object, and its weight a number"
+                return InputError(path, found, line=number)
+    return InputError(path, problem)

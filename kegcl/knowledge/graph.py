@@ -1,0 +1,148 @@
+"""The knowledge graph store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kegcl.artifacts import TableFormat
+from kegcl.errors import KegclError
+from kegcl.knowledge.terms import normalize_term
+from kegcl.params import KnowledgeParams
+
+_CONCEPTS = TableFormat("concepts", 1, pa.schema({"name": pa.string(), "degree": pa.int32()}))
+_EDGES = TableFormat(
+    "edges",
+    1,
+    pa.schema(
+        {
+            "head": pa.int32(),
+            "tail": pa.int32(),
+            "relation": pa.int16(),
+            "source_relation": pa.int16(),
+            "weight": pa.float32(),
+        }
+    ),
+)
+
+
+class Merge(NamedTuple):
+    """The relation that the model sees in place of one of the source's."""
+
+    relation: str
+    swaps_ends: bool = False
+
+
+class Fact(NamedTuple):
+    """An edge as its source stated it."""
+
+    head: str
+    relation: str
+    tail: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class KnowledgeGraph:
+    """Concepts, numbered in name order, and edges, each stored once and sorted by their ends."""
+
+    concepts: list[str]
+    #: Facts about each concept, dropped ones included, so that a hub never passes for rare.
+    degree: np.ndarray
+    #: The source's relations, in the order that `source_relation` numbers them.
+    merges: dict[str, Merge]
+    head: np.ndarray
+    tail: np.ndarray
+    relation: np.ndarray
+    source_relation: np.ndarray
+    weight: np.ndarray
+
+    @property
+    def relations(self) -> list[str]:
+        """The merged relations, in the order that `relation` numbers them."""
+        return _merged_relations(self.merges)
+
+    def fact(self, edge: int) -> Fact:
+        name, merge = list(self.merges.items())[self.source_relation[edge]]
+        head, tail = self.concepts[self.head[edge]], self.concepts[self.tail[edge]]
+        if merge.swaps_ends:
+            head, tail = tail, head
+        return Fact(head, name, tail, float(self.weight[edge]))
+
+    def save(self, folder: Path) -> None:
+        concepts = _CONCEPTS.table({"name": self.concepts, "degree": self.degree})
+        edges = _EDGES.table({name: getattr(self, name) for name in _EDGES.schema.names})
+        _CONCEPTS.write(folder / "concepts.parquet", [concepts])
+        _EDGES.write(folder / "edges.parquet", [edges], merges=self.merges)
+
+    @classmethod
+    def load(cls, folder: Path) -> "KnowledgeGraph":
+        concepts, _ = _CONCEPTS.read(folder / "concepts.parquet")
+        edges, header = _EDGES.read(folder / "edges.parquet")
+        return cls(
+            concepts=concepts["name"].to_pylist(),
+            degree=concepts["degree"].to_numpy(),
+            merges={name: Merge(*merge) for name, merge in header["merges"].items()},
+            **{name: edges[name].to_numpy() for name in _EDGES.schema.names},
+        )
+
+
+def build_graph(
+    facts: pa.Table, merges: Mapping[str, Merge], params: KnowledgeParams
+) -> KnowledgeGraph:
+    """Index a table of head, relation, tail and weight, all of whose relations are in `merges`.
+
+    Of the facts that merge into one edge, the heaviest is remembered as its source.
+    """
+    merges = dict(sorted(merges.items()))
+    relations = _merged_relations(merges)
+    names = pc.unique(pa.chunked_array(facts["head"].chunks + facts["tail"].chunks)).sort()
+    head, tail = (pc.index_in(facts[end], names).to_numpy() for end in ("head", "tail"))
+    source_relation = pc.index_in(facts["relation"], pa.array(list(merges))).to_numpy()
+    weight = facts["weight"].to_numpy()
+
+    swaps = np.array([merge.swaps_ends for merge in merges.values()])[source_relation]
+    head, tail = np.where(swaps, tail, head), np.where(swaps, head, tail)
+    merged = np.array([relations.index(merge.relation) for merge in merges.values()])
+    relation = merged[source_relation]
+
+    order = np.lexsort((source_relation, -weight, relation, tail, head))
+    triples = np.stack([head[order], tail[order], relation[order]])
+    edges = order[np.diff(triples, prepend=-1).any(axis=0)]
+    degree = np.bincount(np.concatenate([head[edges], tail[edges]]), minlength=len(names))
+
+    hubs = pa.array([normalize_term(hub) for hub in params.drop_hubs], pa.string())
+    is_hub = pc.is_in(names, hubs).to_numpy(zero_copy_only=False)
+    dropped = is_hub[head] | is_hub[tail]
+    dropped |= np.isin(relation, _relation_numbers(params.drop_relations, relations))
+    if params.drop_self_loops:
+        dropped |= head == tail
+    edges = edges[~dropped[edges]]
+    return KnowledgeGraph(
+        concepts=names.to_pylist(),
+        degree=degree.astype(np.int32),
+        merges=merges,
+        head=head[edges],
+        tail=tail[edges],
+        relation=relation[edges].astype(np.int16),
+        source_relation=source_relation[edges].astype(np.int16),
+        weight=weight[edges].astype(np.float32),
+    )
+
+
+def _merged_relations(merges: Mapping[str, Merge]) -> list[str]:
+    return sorted({merge.relation for merge in merges.values()})
+
+
+def _relation_numbers(names: Sequence[str], relations: Sequence[str]) -> list[int]:
+    number = {relation.lower(): index for index, relation in enumerate(relations)}
+    for name in names:
+        if name.lower() not in number:
+            raise KegclError(
+                f"knowledge.drop_relations: no relation {name!r} among {', '.join(relations)}"
+            )
+    return [number[name.lower()] for name in names]

@@ -1,0 +1,58 @@
+"""Finding a graph's concepts in text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from kegcl.knowledge.mentions import Mention
+from kegcl.knowledge.terms import ARTICLES, term_words
+from kegcl.knowledge.words import Word, WordSplitter
+
+
+class ConceptMatcher:
+    """Looks n-grams up among concept names, by surface form and with lemmas on both sides."""
+
+    def __init__(self, concepts: Sequence[str], splitter: WordSplitter, *, max_ngram: int) -> None:
+        self._splitter = splitter
+        self._max_ngram = max_ngram
+        self._by_lemmas: dict[str, list[int]] = defaultdict(list)
+        for concept, name in enumerate(concepts):
+            self._by_lemmas[self._key(name)].append(concept)
+
+    def find(self, texts: Sequence[str], *, rescue_stop_words: bool) -> Iterator[list[Mention]]:
+        """Each text's mentions, in order of position.
+
+        N-grams of stop words alone are skipped. With `rescue_stop_words` they count where
+        nothing else matches, as a choice such as "nowhere" needs.
+        """
+        for text, words in zip(texts, self._splitter.split(texts), strict=True):
+            ngrams = list(self._ngrams(words))
+            content = [ngram for ngram in ngrams if not all(word.is_stop for word in ngram)]
+            mentions = self._match(text, content)
+            if not mentions and rescue_stop_words:
+                mentions = self._match(text, ngrams)
+            yield mentions
+
+    def _key(self, text: str) -> str:
+        return " ".join(map(self._splitter.lemma, term_words(text)))
+
+    def _ngrams(self, words: list[Word]) -> Iterator[list[Word]]:
+        """Runs of words with no punctuation inside. Articles neither start one nor count."""
+        for first, opening in enumerate(words):
+            if opening.lower in ARTICLES:
+                continue
+            length = 0
+            for last in range(first, len(words)):
+                length += words[last].lower not in ARTICLES
+                if length > self._max_ngram or (last > first and words[last].follows_break):
+                    break
+                yield words[first : last + 1]
+
+    def _match(self, text: str, ngrams: list[list[Word]]) -> list[Mention]:
+        mentions = []
+        for ngram in ngrams:
+            start, end = ngram[0].start, ngram[-1].end
+            # The text itself keeps "dog's" whole; the words carry a pipeline's own lemmas.
+            keys = {self._key(text[start:end]), self._key(" ".join(w.lemma for w in ngram))}
+            concepts = {concept for key in keys for concept in self._by_lemmas.get(key, ())}
+            mentions += [Mention(concept, start, end) for concept in sorted(concepts)]
+        return mentions

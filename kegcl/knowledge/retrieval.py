@@ -1,0 +1,87 @@
+"""Two-hop subgraphs around sets of concepts, many at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from kegcl.knowledge import _kernels
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.ragged import Ragged, offsets_from_lengths
+
+
+class SubgraphEdges(NamedTuple):
+    """Edges of each subgraph. Ends are positions among that subgraph's nodes."""
+
+    head: Ragged
+    tail: Ragged
+    relation: Ragged
+
+
+class SubgraphRetriever:
+    """A graph's adjacency, arranged for finding bridges and induced edges."""
+
+    def __init__(self, graph: KnowledgeGraph) -> None:
+        count = len(graph.concepts)
+        linked = np.ones(len(graph.head), bool), (graph.head, graph.tail)
+        directed = sparse.csr_array(linked, shape=(count, count))
+        undirected = directed + directed.T
+        self._neighbors = Ragged(
+            undirected.indices.astype(np.int32), undirected.indptr.astype(np.int64)
+        )
+
+        # Listing each edge under its end of lower degree, as triangle counting does, leaves
+        # hubs with short lists. Hubs are in most subgraphs, so their lists are most of the work.
+        degree = self._neighbors.lengths
+        head_owns = degree[graph.head] <= degree[graph.tail]
+        owner = np.where(head_owns, graph.head, graph.tail)
+        order = np.argsort(owner, kind="stable")
+        self._other_end = Ragged(
+            np.where(head_owns, graph.tail, graph.head)[order].astype(np.int32),
+            offsets_from_lengths(np.bincount(owner, minlength=count)),
+        )
+        self._head_owns = head_owns[order]
+        self._relation = graph.relation[order]
+
+    def nodes(self, seeds: Ragged) -> Ragged:
+        """Each row's distinct seeds, as given, then by id the concepts that link two of them."""
+        neighbors = self._neighbors
+        return Ragged(
+            *_kernels.add_bridges(seeds.values, seeds.offsets, neighbors.values, neighbors.offsets)
+        )
+
+    def edges(self, nodes: Ragged) -> SubgraphEdges:
+        """Every edge of the graph among each row's nodes, once. Rows hold 32,767 nodes at most."""
+        if nodes.lengths.max(initial=0) > np.iinfo(np.int16).max:
+            raise ValueError("a subgraph has more than 32,767 nodes; cap it first")
+        places, owners, others, offsets = _kernels.induced_edges(
+            nodes.values, nodes.offsets, self._other_end.values, self._other_end.offsets
+        )
+        head_owns = self._head_owns[places]
+        return SubgraphEdges(
+            head=Ragged(np.where(head_owns, owners, others), offsets),
+            tail=Ragged(np.where(head_owns, others, owners), offsets),
+            relation=Ragged(self._relation[places], offsets),
+        )
+
+
+def similarities(vectors: np.ndarray, rows: Ragged, queries: np.ndarray) -> np.ndarray:
+    """For each value v of each row i, the inner product of `vectors[v]` and `queries[i]`."""
+    return _kernels.row_similarities(vectors, rows.values, rows.offsets, queries)
+
+
+def most_relevant(nodes: Ragged, *, tier: np.ndarray, relevance: np.ndarray, limit: int) -> Ragged:
+    """Positions in `nodes.values` of each row's best `limit` nodes, best first.
+
+    A lower tier comes first, then a higher relevance, then a lower id.
+    """
+    row = nodes.row_of_value
+    order = np.lexsort((nodes.values, -relevance, tier, row))
+    rank = np.arange(len(order)) - nodes.offsets[row]
+    return Ragged(order[rank < limit], offsets_from_lengths(np.minimum(nodes.lengths, limit)))
+
+
+def pagerank(nodes: Ragged, edges: SubgraphEdges) -> np.ndarray:
+    """Each node's PageRank within its subgraph, edges taken as undirected."""
+    head, tail = edges.head, edges.tail
+    return _kernels.pagerank(nodes.offsets, head.values, tail.values, head.offsets)

@@ -1,0 +1,48 @@
+"""The frozen sentence encoder that ranks nodes and senses and gives nodes their features."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from kegcl._progress import progress
+from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
+
+_PARAMETER = "sentence_encoder"
+_TOKENS_A_BATCH = 2048
+
+
+class SentenceEncoder:
+    """Unit vectors from the mean of a Hugging Face encoder's last layer."""
+
+    def __init__(self, name: str) -> None:
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._tokenizer = load_tokenizer(name, parameter=_PARAMETER)
+        self._limit = token_limit(name, parameter=_PARAMETER)
+        encoder = load_encoder(name, parameter=_PARAMETER)
+        self._encoder = encoder.to(self._device).eval()
+        self.width: int = encoder.config.hidden_size
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str], *, label: str = "Embedding") -> np.ndarray:
+        """[texts, width] in float32. Equal texts are encoded once."""
+        row = {text: index for index, text in enumerate(sorted(set(texts)))}
+        vectors = np.empty((len(row), self.width), np.float32)
+        if not row:
+            return vectors
+        tokens = self._tokenizer(list(row), truncation=True, max_length=self._limit)["input_ids"]
+        # Texts of one length need no padding, which would be most of the work for short names.
+        by_length = defaultdict(list)
+        for index, ids in enumerate(tokens):
+            by_length[len(ids)].append(index)
+        with progress(label=label, unit="texts", total=len(row)) as bar:
+            for length, group in by_length.items():
+                size = max(1, _TOKENS_A_BATCH // length)
+                for start in range(0, len(group), size):
+                    batch = group[start : start + size]
+                    ids = torch.tensor([tokens[index] for index in batch], device=self._device)
+                    mean = self._encoder(input_ids=ids).last_hidden_state.mean(dim=1)
+                    vectors[batch] = torch.nn.functional.normalize(mean, dim=1).cpu().numpy()
+                    bar.update(len(batch))
+        return vectors[[row[text] for text in texts]]

@@ -1,0 +1,24 @@
+"""ConceptNet's spelling of terms."""
+
+import unicodedata
+
+ARTICLES = frozenset({"a", "an", "the"})
+
+_SPELLING = str.maketrans({"_": " ", "-": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+
+
+def term_words(text: str) -> list[str]:
+    """Lower-case words, without articles. A last word always stays, as in "vitamin a"."""
+    words = unicodedata.normalize("NFC", text).lower().translate(_SPELLING).split()
+    return [word for word in words[:-1] if word not in ARTICLES] + words[-1:]
+
+
+def normalize_term(text: str) -> str:
+    """Spell a phrase as a concept's name: "To read a Book" is "read_book"."""
+    words = term_words(text)
+    return "_".join(words[1:] if len(words) > 1 and words[0] == "to" else words)
+
+
+def term_text(name: str) -> str:
+    """A concept's name as plain words."""
+    return name.replace("_", " ")
