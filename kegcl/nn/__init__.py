@@ -1,0 +1,1 @@
+"""Graph layers, heads and losses: tensors in, tensors out."""

@@ -1,0 +1,70 @@
+"""Typed graphs, batched as one graph with no edges between its parts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from kegcl.nn.segments import spread
+from kegcl.nn.sparse import Adjacency, stable_order
+
+
+def edge_kind_count(node_type_count: int, edge_type_count: int) -> int:
+    """Every (source type, edge type, target type), and then a self-loop for each node type."""
+    return node_type_count * edge_type_count * node_type_count + node_type_count
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphBatch:
+    """Structure alone, with no features. Layers share the sorted edges that it caches.
+
+    Shapes: edge_index [2, edges] as (source, target); edge_type [edges]; node_type [nodes];
+    batch [nodes], the graph of each node.
+    """
+
+    edge_index: Tensor
+    edge_type: Tensor
+    node_type: Tensor
+    batch: Tensor
+    graph_count: int
+    node_type_count: int
+    edge_type_count: int
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        """The edges, and a self-loop on each node."""
+        count = len(self.node_type)
+        nodes = torch.arange(count, device=self.node_type.device)
+        source, target = (self._arrange(end, nodes) for end in self.edge_index)
+        return Adjacency.from_sorted(source, target, source_count=count, target_count=count)
+
+    @cached_property
+    def edge_kind(self) -> Tensor:
+        """The kind of each edge of `adjacency`; see `edge_kind_count`."""
+        types, relations = self.node_type_count, self.edge_type_count
+        source_type, target_type = (spread(self.node_type, end) for end in self.edge_index)
+        kind = (source_type * relations + self.edge_type) * types + target_type
+        return self._arrange(kind, types * relations * types + self.node_type)
+
+    @cached_property
+    def kind_adjacency(self) -> Adjacency:
+        """The edges of `adjacency`, each running from its kind to its target."""
+        return Adjacency.from_sorted(
+            self.edge_kind,
+            self.adjacency.target,
+            source_count=edge_kind_count(self.node_type_count, self.edge_type_count),
+            target_count=len(self.node_type),
+        )
+
+    def in_adjacency_order(self, edge_values: Tensor, *, self_loops: float) -> Tensor:
+        """Values for `edge_index`, and one value for all self-loops, in `adjacency`'s order."""
+        return self._arrange(edge_values, edge_values.new_full(self.node_type.shape, self_loops))
+
+    def _arrange(self, for_edges: Tensor, for_loops: Tensor) -> Tensor:
+        return torch.cat([for_edges, for_loops]).gather(0, self._order)
+
+    @cached_property
+    def _order(self) -> Tensor:
+        nodes = torch.arange(len(self.node_type), device=self.node_type.device)
+        return stable_order(torch.cat([self.edge_index[1], nodes]), len(nodes))

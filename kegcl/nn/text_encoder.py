@@ -1,0 +1,53 @@
+"""A pretrained language model, pooled to one vector for each text."""
+
+from typing import Any, Literal, Self
+
+from torch import Tensor, nn
+
+
+class TextEncoder(nn.Module):
+    """z = the last layer's first token, or the mean of its tokens.
+
+    Shapes: input_ids, token_type_ids, attention_mask [texts, tokens] → [texts, width].
+    """
+
+    def __init__(self, lm: Any, *, pooling: Literal["first", "mean"]) -> None:
+        super().__init__()
+        self.lm = lm
+        self.width: int = lm.config.hidden_size
+        self._pooling = pooling
+        self._takes_segments = getattr(lm.config, "type_vocab_size", 0) > 1
+        self._frozen = False
+        # Its output is never read, and a parameter with no gradient stalls distributed training.
+        if getattr(lm, "pooler", None) is not None:
+            lm.pooler.requires_grad_(False)
+
+    def freeze(self) -> None:
+        """Fix every weight, and keep dropout off."""
+        self._frozen = True
+        self.lm.requires_grad_(False).eval()
+
+    def freeze_lowest(self, layers: int) -> None:
+        """Fix the embeddings and the lowest layers, which spares their backward pass."""
+        depth = self.lm.config.num_hidden_layers
+        stacks = (module for module in self.lm.modules() if isinstance(module, nn.ModuleList))
+        stack = next((stack for stack in stacks if len(stack) == depth), None)
+        if stack is None:
+            raise ValueError("this model's layers share their weights")
+        if layers > depth:
+            raise ValueError(f"this model has {depth} layers")
+        self.lm.requires_grad_(False)
+        stack[layers:].requires_grad_(True)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.lm.train(mode and not self._frozen)
+        return self
+
+    def forward(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        segments = {"token_type_ids": token_type_ids} if self._takes_segments else {}
+        output = self.lm(input_ids=input_ids, attention_mask=attention_mask, **segments)
+        states = output.last_hidden_state.float()
+        if self._pooling == "first":
+            return states[:, 0]
+        return (states * attention_mask.unsqueeze(2)).sum(dim=1) / attention_mask.sum(1, True)
