@@ -1,0 +1,95 @@
+"""Choosing which phrases of a question to define, and in which sense."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kegcl.knowledge.definitions import Entry, find_entries
+from kegcl.knowledge.glossary import Glossary
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.knowledge.terms import term_words
+from kegcl.knowledge.words import WordSplitter
+from kegcl.qa.descriptions import Definition, Description
+from kegcl.qa.groundings import Grounding
+from kegcl.qa.questions import Question
+
+if TYPE_CHECKING:
+    from kegcl.knowledge.sentences import SentenceEncoder
+
+
+class Describer:
+    """Defines each question's key concept and each of its choices.
+
+    With `sense_encoder`, the sense closest to the question is taken; without it, the first.
+    """
+
+    def __init__(
+        self,
+        graph: KnowledgeGraph,
+        glossary: Glossary,
+        splitter: WordSplitter,
+        *,
+        use_question_concept: bool,
+        sense_encoder: "SentenceEncoder | None",
+    ) -> None:
+        self._degree = graph.degree
+        self._glossary = glossary
+        self._splitter = splitter
+        self._use_question_concept = use_question_concept
+        self._sense_encoder = sense_encoder
+
+    def describe(
+        self, questions: Sequence[Question], groundings: Sequence[Grounding]
+    ) -> list[Description]:
+        grounded = [self._ranked_phrases(*pair) for pair in zip(questions, groundings, strict=True)]
+        phrases = [phrase for ranked in grounded for phrase in ranked]
+        phrases += [choice for question in questions for choice in question.choices]
+        phrases += [question.concept for question in questions if question.concept]
+        entries = find_entries(phrases, self._glossary, self._splitter)
+        wanted = [
+            [self._key_entry(question, ranked, entries), *map(entries.get, question.choices)]
+            for question, ranked in zip(questions, grounded, strict=True)
+        ]
+        vectors = self._sense_vectors(questions, wanted)
+        descriptions = []
+        for question, row in zip(questions, wanted, strict=True):
+            key, *choices = (_define(entry, question, vectors) if entry else None for entry in row)
+            descriptions.append(Description(question.id, key, choices))
+        return descriptions
+
+    def _ranked_phrases(self, question: Question, grounding: Grounding) -> list[str]:
+        """The question's grounded phrases, longest first, and then rarest in the graph."""
+        degree: dict[str, int] = {}
+        for concept, start, end in grounding.question:
+            phrase = question.text[start:end]
+            # A rare inflection of a common word does not make the phrase rare.
+            degree[phrase] = max(degree.get(phrase, 0), self._degree[concept])
+        return sorted(degree, key=lambda phrase: (-len(term_words(phrase)), degree[phrase]))
+
+    def _key_entry(
+        self, question: Question, ranked: list[str], entries: dict[str, Entry]
+    ) -> Entry | None:
+        if self._use_question_concept and question.concept in entries:
+            return entries[question.concept]
+        defined = (entries[phrase] for phrase in ranked if phrase in entries)
+        return next((entry for entry in defined if entry.rule != "head_word"), None)
+
+    def _sense_vectors(
+        self, questions: Sequence[Question], wanted: list[list[Entry | None]]
+    ) -> dict[str, np.ndarray]:
+        if self._sense_encoder is None:
+            return {}
+        texts = {question.text for question in questions}
+        for entry in (entry for row in wanted for entry in row):
+            if entry and len(entry.senses) > 1:
+                texts.update(sense.gloss for sense in entry.senses)
+        ordered = sorted(texts)
+        return dict(zip(ordered, self._sense_encoder.encode(ordered, label="Senses"), strict=True))
+
+
+def _define(entry: Entry, question: Question, vectors: dict[str, np.ndarray]) -> Definition:
+    sense = entry.senses[0]
+    if vectors and len(entry.senses) > 1:
+        sense = max(entry.senses, key=lambda sense: vectors[sense.gloss] @ vectors[question.text])
+    return Definition(entry.phrase, sense.headword, entry.rule, sense.gloss)

@@ -1,0 +1,96 @@
+"""Scoring questions, and the per-question results."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import torch
+from scipy.special import logsumexp, softmax
+
+from kegcl._progress import progress
+from kegcl.artifacts import TableFormat
+from kegcl.qa.examples import Examples
+from kegcl.qa.model import KegclModel
+from kegcl.qa.questions import Question
+
+_PREDICTIONS = TableFormat(
+    "predictions",
+    1,
+    pa.schema(
+        {
+            "id": pa.string(),
+            "split": pa.string(),
+            "labels": pa.list_(pa.string()),
+            "scores": pa.list_(pa.float32()),
+            "probabilities": pa.list_(pa.float32()),
+            "prediction": pa.string(),
+            "answer": pa.string(),
+            "correct": pa.bool_(),
+        }
+    ),
+)
+
+
+class Prediction(NamedTuple):
+    """A question, a score for each of its choices, and the right one's position if known."""
+
+    question: Question
+    scores: np.ndarray
+    answer: int | None
+
+    @property
+    def choice(self) -> int:
+        return int(self.scores.argmax())
+
+    @property
+    def correct(self) -> bool | None:
+        """A repeated choice is right under either label: no model can tell the two apart."""
+        choices = self.question.choices
+        if self.answer is None:
+            return None
+        return choices[self.choice].casefold() == choices[self.answer].casefold()
+
+
+@torch.inference_mode()
+def predict(model: KegclModel, examples: Examples, *, batch_size: int) -> list[Prediction]:
+    """Score in float32, in which batch mates change a score by rounding alone."""
+    device = next(model.eval().parameters()).device
+    scores: dict[int, np.ndarray] = {}
+    batches = examples.plan(batch_size, shuffle_seed=None)
+    for members in progress(batches, label="Scoring", unit="batches"):
+        flat = model.score(examples.batch(members).to(device)).cpu()
+        parts = flat.split([len(examples.questions[at].choices) for at in members])
+        scores.update(zip(members, (part.numpy() for part in parts), strict=True))
+    return [
+        Prediction(question, scores[at], examples.answers[at] if examples.answers else None)
+        for at, question in enumerate(examples.questions)
+    ]
+
+
+def summarize(predictions: Sequence[Prediction]) -> dict[str, float]:
+    """Accuracy, as a fraction, and mean cross-entropy, over the questions that have answers."""
+    marked = [each for each in predictions if each.answer is not None]
+    return {
+        "accuracy": fmean(bool(each.correct) for each in marked),
+        "loss": fmean(logsumexp(each.scores) - each.scores[each.answer] for each in marked),
+    }
+
+
+def save_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
+    rows = (
+        {
+            "id": each.question.id,
+            "split": each.question.split,
+            "labels": each.question.labels,
+            "scores": each.scores,
+            "probabilities": softmax(each.scores),
+            "prediction": each.question.labels[each.choice],
+            "answer": None if each.answer is None else each.question.labels[each.answer],
+            "correct": each.correct,
+        }
+        for each in predictions
+    )
+    _PREDICTIONS.write(path, [_PREDICTIONS.from_rows(rows)])

@@ -1,0 +1,127 @@
+"""Preprocessed questions, and how they are batched."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+
+from kegcl.errors import KegclError
+from kegcl.qa.batches import QuestionBatch, SubgraphBatch
+from kegcl.qa.contexts import Contexts
+from kegcl.qa.questions import Question
+from kegcl.qa.subgraphs import NodeType, Subgraphs
+from kegcl.ragged import Ragged, concatenated_ranges, offsets_from_lengths
+
+# Shuffled questions are sorted by length within pools of this many batches. That leaves little
+# padding, and a question still gets other batch mates, its common negatives, in each epoch.
+_BATCHES_A_POOL = 32
+
+
+class Examples:
+    """The questions of one split, or all of them, with their contexts and subgraphs.
+
+    `contexts` and `subgraphs` cover all of `questions`. Without subgraphs, batches hold text
+    alone; without answers, they can be scored but not trained on.
+    """
+
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        contexts: Contexts,
+        subgraphs: Subgraphs | None,
+        answers: Mapping[str, int] | None = None,
+        *,
+        split: str | None = None,
+    ) -> None:
+        ids = [question.id for question in questions for _ in question.choices]
+        if contexts.ids != ids or (subgraphs and subgraphs.ids != ids):
+            raise KegclError("the contexts or subgraphs are of other questions; run `dvc repro`")
+        chosen = [at for at, each in enumerate(questions) if split in (None, each.split)]
+        counts = np.array([len(question.choices) for question in questions])
+        first_pair = offsets_from_lengths(counts)[:-1]
+        self.questions = [questions[at] for at in chosen]
+        self.answers = None if answers is None else [answers[each.id] for each in self.questions]
+        self.contexts = contexts
+        self.subgraphs = subgraphs
+        self._first_pair, self._choice_count = first_pair[chosen], counts[chosen]
+        self._length = np.maximum.reduceat(contexts.input_ids.lengths, first_pair)[chosen]
+
+    def plan(self, batch_size: int, *, shuffle_seed: Sequence[int] | None) -> list[np.ndarray]:
+        """Every question once, in batches of similar length."""
+        count = len(self.questions)
+        if shuffle_seed is None:
+            return _chunks(np.argsort(self._length, kind="stable"), batch_size)
+        random = np.random.default_rng(shuffle_seed)
+        batches = [
+            batch
+            for pool in _chunks(random.permutation(count), batch_size * _BATCHES_A_POOL)
+            for batch in _chunks(pool[np.argsort(self._length[pool], kind="stable")], batch_size)
+        ]
+        return [batches[at] for at in random.permutation(len(batches))]
+
+    def batch(self, examples: np.ndarray) -> QuestionBatch:
+        counts = self._choice_count[examples]
+        pairs = concatenated_ranges(self._first_pair[examples], counts)
+        input_ids = self.contexts.input_ids.take(pairs)
+        mask = np.arange(input_ids.lengths.max()) < input_ids.lengths[:, None]
+        correct = wrong = None
+        if self.answers is not None:
+            answers = [self.answers[at] for at in examples]
+            correct = _long(offsets_from_lengths(counts)[:-1] + answers)
+            choices = [self.questions[at].choices for at in examples]
+            wrong = torch.tensor(
+                [
+                    text.casefold() != texts[answer].casefold()
+                    for texts, answer in zip(choices, answers, strict=True)
+                    for text in texts
+                ]
+            )
+        return QuestionBatch(
+            input_ids=_padded(input_ids, mask, self.contexts.pad_id),
+            token_type_ids=_padded(self.contexts.token_type_ids.take(pairs), mask, 0),
+            attention_mask=_long(mask),
+            question=_long(np.repeat(np.arange(len(examples)), counts)),
+            correct=correct,
+            wrong=wrong,
+            graphs=_batch_subgraphs(self.subgraphs, pairs) if self.subgraphs else None,
+        )
+
+
+def _batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
+    def flat(column: Ragged) -> np.ndarray:
+        return column.take(pairs).values
+
+    concepts, relations = subgraphs.concept.take(pairs), subgraphs.relation.take(pairs)
+    pair, node_type = concepts.row_of_value, flat(subgraphs.node_type)
+    distinct, vector_row = np.unique(concepts.values, return_inverse=True)
+    vectors = subgraphs.vectors[np.searchsorted(subgraphs.vector_concepts, distinct)]
+    first_node = np.repeat(concepts.offsets[:-1], relations.lengths)
+    grounded = np.flatnonzero(node_type != NodeType.BRIDGE)
+    heads = [flat(subgraphs.head) + first_node, len(pair) + pair[grounded]]
+    tails = [flat(subgraphs.tail) + first_node, grounded]
+    context_relation = len(subgraphs.relations) + node_type[grounded].astype(np.int64)
+    similarity = [flat(subgraphs.question_similarity), flat(subgraphs.choice_similarity)]
+    return SubgraphBatch(
+        vectors=torch.from_numpy(vectors).float(),
+        vector_row=_long(vector_row),
+        similarity=torch.from_numpy(np.column_stack(similarity)),
+        pagerank=torch.from_numpy(flat(subgraphs.pagerank)),
+        node_type=_long(np.concatenate([node_type, np.full(len(pairs), NodeType.CONTEXT)])),
+        batch=_long(np.concatenate([pair, np.arange(len(pairs))])),
+        edge_index=_long(np.stack([np.concatenate(heads), np.concatenate(tails)])),
+        edge_type=_long(np.concatenate([relations.values, context_relation])),
+    )
+
+
+def _padded(rows: Ragged, mask: np.ndarray, fill: int) -> torch.Tensor:
+    padded = np.full(mask.shape, fill, np.int64)
+    padded[mask] = rows.values
+    return torch.from_numpy(padded)
+
+
+def _long(values: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(values.astype(np.int64, copy=False))
+
+
+def _chunks(values: np.ndarray, size: int) -> list[np.ndarray]:
+    return [values[start : start + size] for start in range(0, len(values), size)]

@@ -1,0 +1,106 @@
+"""The KE-GCL model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from kegcl.errors import KegclError
+from kegcl.nn.augmentation import AdaptiveAugmentation
+from kegcl.nn.contrastive import contrastive_loss
+from kegcl.nn.scorer import GatedScorer
+from kegcl.nn.segments import group_cross_entropy
+from kegcl.nn.text_encoder import TextEncoder
+from kegcl.params import Params
+from kegcl.qa.batches import QuestionBatch
+from kegcl.qa.reasoner import GraphReasoner
+
+
+class KegclModel(nn.Module):
+    """A choice's score is GatedScorer([z; g]), and the loss is L_CE + λ · L_CL.
+
+    z is the language model's vector of the context and g the graph side's. With
+    `graph.encoder: none` there is no g and no contrastive loss. The constructor takes the
+    graph's relations and the width of its concept vectors, which that model ignores.
+    """
+
+    def __init__(
+        self, lm: Any, params: Params, *, relations: Sequence[str], feature_width: int
+    ) -> None:
+        super().__init__()
+        self.params = params
+        self.relations = list(relations)
+        self.feature_width = feature_width
+        self.text = _text_encoder(lm, params)
+        width = params.graph.width
+        self.reasoner: GraphReasoner | None = None
+        if params.graph.encoder != "none":
+            self.reasoner = GraphReasoner(
+                params.graph,
+                text_width=self.text.width,
+                feature_width=feature_width,
+                relation_count=len(relations),
+            )
+            # Made even where λ = 0, so that a seed gives the same first weights for every λ.
+            self.projection = nn.Sequential(
+                nn.Linear(width, width), nn.GELU(), nn.Linear(width, width)
+            ).requires_grad_(params.lambda_ > 0)
+        self.scorer = GatedScorer(
+            width=self.text.width + (width if self.reasoner else 0),
+            hidden_width=width,
+            dropout=params.graph.dropout,
+        )
+
+    def learning_rates(self) -> list[tuple[nn.Module, float]]:
+        """The pretrained part learns at its own rate, and all new parts at the graph side's."""
+        lm, graph = self.params.lm.learning_rate, self.params.graph.learning_rate
+        return [(part, lm if part is self.text else graph) for part in self.children()]
+
+    def score(self, batch: QuestionBatch) -> Tensor:
+        """[pairs]. A softmax over a question's scores gives its choices' probabilities."""
+        return self._score(batch, None)[0]
+
+    def forward(self, batch: QuestionBatch) -> dict[str, Tensor]:
+        """The batch's mean losses."""
+        if batch.correct is None or batch.wrong is None:
+            raise ValueError("the loss needs a batch with answers")
+        params = self.params
+        contrasts = self.training and self.reasoner is not None and params.lambda_ > 0
+        augmentation = AdaptiveAugmentation(**params.augment.model_dump()) if contrasts else None
+        scores, views = self._score(batch, augmentation)
+        with torch.autocast(scores.device.type, enabled=False):
+            answer_loss = group_cross_entropy(scores, batch.question, batch.correct).mean()
+            contrast = torch.zeros_like(answer_loss)
+            if contrasts:
+                contrast = contrastive_loss(
+                    *map(self.projection, views),
+                    question=batch.question,
+                    correct=batch.correct,
+                    wrong=batch.wrong,
+                    hard_negative_weight=params.contrast.hard_negative_weight,
+                    temperature=params.contrast.temperature,
+                )
+        loss = answer_loss + params.lambda_ * contrast
+        return {"loss": loss, "cross_entropy": answer_loss, "contrastive": contrast}
+
+    def _score(
+        self, batch: QuestionBatch, augmentation: AdaptiveAugmentation | None
+    ) -> tuple[Tensor, list[Tensor]]:
+        z = self.text(batch.input_ids, batch.token_type_ids, batch.attention_mask)
+        # Mixed precision is for the language model. Sums over many edges need float32.
+        with torch.autocast(z.device.type, enabled=False):
+            views = self.reasoner(z, batch.graphs, augmentation) if self.reasoner else []
+            return self.scorer(torch.cat([z, *views[:1]], dim=1)), views
+
+
+def _text_encoder(lm: Any, params: Params) -> TextEncoder:
+    encoder = TextEncoder(lm, pooling=params.lm.pooling)
+    if params.lm.frozen:
+        encoder.freeze()
+    elif params.lm.frozen_layers:
+        try:
+            encoder.freeze_lowest(params.lm.frozen_layers)
+        except ValueError as error:
+            raise KegclError(f"lm.frozen_layers: cannot freeze that many; {error}") from None
+    return encoder

@@ -1,0 +1,103 @@
+"""The stored subgraph of each (question, choice) pair, and its nodes' input features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from kegcl.artifacts import TableFormat
+from kegcl.ragged import Ragged
+
+_LISTS = {
+    "concept": pa.int32(),
+    "node_type": pa.int8(),
+    "question_similarity": pa.float32(),
+    "choice_similarity": pa.float32(),
+    "pagerank": pa.float32(),
+    "head": pa.int16(),
+    "tail": pa.int16(),
+    "relation": pa.int16(),
+}
+_SUBGRAPHS = TableFormat(
+    "subgraphs",
+    1,
+    pa.schema({"id": pa.string()} | {name: pa.large_list(kind) for name, kind in _LISTS.items()}),
+)
+_VECTORS = TableFormat(
+    "concept vectors", 1, pa.schema({"concept": pa.int32(), "vector": pa.large_list(pa.float16())})
+)
+
+
+class NodeType(IntEnum):
+    """The first three are in the order in which the node cap keeps them."""
+
+    ANSWER = 0
+    QUESTION = 1
+    BRIDGE = 2
+    CONTEXT = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subgraphs:
+    """A row for each pair, in the order of questions and then of their choices."""
+
+    #: The id of each row's question.
+    ids: list[str]
+    relations: list[str]
+    # A value for each node.
+    concept: Ragged
+    node_type: Ragged
+    question_similarity: Ragged
+    choice_similarity: Ragged
+    pagerank: Ragged
+    # A value for each edge, stored once. Ends are positions among the row's nodes.
+    head: Ragged
+    tail: Ragged
+    relation: Ragged
+    #: The concepts that occur, ascending, and their [concepts, width] vectors in float16.
+    vector_concepts: np.ndarray
+    vectors: np.ndarray
+
+    def save(self, folder: Path) -> None:
+        columns = {"id": self.ids} | {name: getattr(self, name).to_arrow() for name in _LISTS}
+        table = _SUBGRAPHS.table(columns)
+        _SUBGRAPHS.write(folder / "subgraphs.parquet", _pieces(table), relations=self.relations)
+        count, width = self.vectors.shape
+        vectors = Ragged(self.vectors.ravel(), np.arange(count + 1) * width)
+        table = _VECTORS.table({"concept": self.vector_concepts, "vector": vectors.to_arrow()})
+        _VECTORS.write(folder / "vectors.parquet", _pieces(table), width=width)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Subgraphs":
+        table, header = _SUBGRAPHS.read(folder / "subgraphs.parquet")
+        vectors, vector_header = _VECTORS.read(folder / "vectors.parquet")
+        return cls(
+            ids=table["id"].to_pylist(),
+            relations=header["relations"],
+            vector_concepts=vectors["concept"].to_numpy(),
+            vectors=Ragged.from_arrow(vectors["vector"]).values.reshape(-1, vector_header["width"]),
+            **{name: Ragged.from_arrow(table[name]) for name in _LISTS},
+        )
+
+
+def subgraph_metrics(subgraphs: Subgraphs, uncapped_sizes: np.ndarray) -> dict[str, Any]:
+    nodes, edges = subgraphs.concept.lengths, subgraphs.head.lengths
+    return {
+        "pairs": len(nodes),
+        "distinct_concepts": len(subgraphs.vector_concepts),
+        "mean_nodes": float(nodes.mean()),
+        "mean_nodes_before_cap": float(uncapped_sizes.mean()),
+        "capped_share": float((uncapped_sizes > nodes).mean()),
+        "mean_edges": float(edges.mean()),
+        "max_edges": int(edges.max()),
+        "pairs_without_edges": int((edges == 0).sum()),
+    }
+
+
+def _pieces(table: pa.Table, rows: int = 4096) -> Sequence[pa.Table]:
+    """Small row groups, because Parquet's writer needs many times a list column's size."""
+    return [table.slice(start, rows) for start in range(0, len(table), rows)]

@@ -1,0 +1,40 @@
+"""What every stage shares: its files' places, its parameters and its way of failing."""
+
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kegcl.artifacts import write_json
+from kegcl.errors import KegclError
+from kegcl.params import Params, load_params
+
+QUESTIONS = Path("data/questions.parquet")
+ANSWERS = Path("data/answers.parquet")
+GRAPH = Path("data/graph")
+GLOSSARY = Path("data/glossary.parquet")
+GROUNDINGS = Path("data/groundings.parquet")
+SUBGRAPHS = Path("data/subgraphs")
+DESCRIPTIONS = Path("data/descriptions.parquet")
+CONTEXTS = Path("data/contexts.parquet")
+MODEL = Path("data/model")
+PREDICTIONS = Path("data/predictions.parquet")
+METRICS = Path("metrics")
+
+
+def run(main: Callable[[Params], None]) -> None:
+    """Check all of params.yaml, so that the first stage to run finds a later stage's typo."""
+    try:
+        main(load_params())
+    except KegclError as error:
+        sys.exit(f"error: {error}")
+
+
+def write_metrics(name: str, params: Params, metrics: Mapping[str, Any]) -> None:
+    write_json(METRICS / f"{name}.json", {"dataset": params.dataset, **_rounded(metrics)})
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _rounded(item) for key, item in value.items()}
+    return round(value, 5) if isinstance(value, float) else value

@@ -1,0 +1,27 @@
+"""Retrieve each pair's 2-hop subgraph, capped by relevance."""
+
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.knowledge.sentences import SentenceEncoder
+from kegcl.params import Params
+from kegcl.qa.groundings import load_groundings
+from kegcl.qa.questions import load_questions
+from kegcl.qa.retrieval import PairRetriever
+from kegcl.qa.subgraphs import subgraph_metrics
+from stages import _stage
+
+
+def main(params: Params) -> None:
+    retriever = PairRetriever(
+        KnowledgeGraph.load(_stage.GRAPH),
+        SentenceEncoder(params.sentence_encoder),
+        max_nodes=params.retrieve.max_nodes,
+    )
+    subgraphs, uncapped_sizes = retriever.retrieve(
+        load_questions(_stage.QUESTIONS), load_groundings(_stage.GROUNDINGS)
+    )
+    subgraphs.save(_stage.SUBGRAPHS)
+    _stage.write_metrics("retrieve", params, subgraph_metrics(subgraphs, uncapped_sizes))
+
+
+if __name__ == "__main__":
+    _stage.run(main)
