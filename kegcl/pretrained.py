@@ -42,9 +42,11 @@ def _load_config(name: str, parameter: str) -> Any:
 def _load(auto_class: Any, name: str, parameter: str, **options: Any) -> Any:
     # Unused heads and missing poolers are expected, and their reports bury ours.
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     # A copy on disk comes first: reruns then work offline, and a new upload cannot change them.
     with suppress(OSError, ValueError):
         return auto_class.from_pretrained(name, local_files_only=True, **options)
+    transformers.logging.enable_progress_bar()
     try:
         return auto_class.from_pretrained(name, **options)
     except (OSError, ValueError) as error:

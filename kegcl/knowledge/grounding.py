@@ -7,6 +7,9 @@ from kegcl.knowledge.mentions import Mention
 from kegcl.knowledge.terms import ARTICLES, term_words
 from kegcl.knowledge.words import Word, WordSplitter
 
+# Inside a phrase these stand where ConceptNet has nothing: "riding his bike" is riding_bike.
+_DETERMINERS = ARTICLES | {"my", "your", "his", "her", "its", "our", "their", "some", "this", "that"}
+
 
 class ConceptMatcher:
     """Looks n-grams up among concept names, by surface form and with lemmas on both sides."""
@@ -52,7 +55,9 @@ class ConceptMatcher:
         for ngram in ngrams:
             start, end = ngram[0].start, ngram[-1].end
             # The text itself keeps "dog's" whole; the words carry a pipeline's own lemmas.
-            keys = {self._key(text[start:end]), self._key(" ".join(w.lemma for w in ngram))}
+            inner = [word for word in ngram[1:-1] if word.lower in _DETERMINERS]
+            lemmas = " ".join(word.lemma for word in ngram if word not in inner)
+            keys = {self._key(text[start:end]), self._key(lemmas)}
             concepts = {concept for key in keys for concept in self._by_lemmas.get(key, ())}
             mentions += [Mention(concept, start, end) for concept in sorted(concepts)]
         return mentions
