@@ -1,9 +1,9 @@
 """Score the dev and test questions."""
 
+from kegcl.hardware import best_device
 from kegcl.params import Params
 from kegcl.qa.evaluation import predict, save_predictions, summarize
 from kegcl.qa.model_folder import load_qa_model
-from kegcl.training.hardware import best_device
 from stages import _stage
 from stages._examples import load_splits
 

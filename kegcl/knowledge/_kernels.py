@@ -113,7 +113,7 @@ def pagerank(
     node_offsets: np.ndarray, head: np.ndarray, tail: np.ndarray, edge_offsets: np.ndarray
 ) -> np.ndarray:
     """PageRank within each row, with edges walked both ways and a damping factor of 0.85."""
-    damping, tolerance = 0.85, 1e-6
+    damping, tolerance = 0.85, 1e-5
     ranks = np.empty(node_offsets[-1], np.float32)
     for row in range(len(node_offsets) - 1):
         count = node_offsets[row + 1] - node_offsets[row]

@@ -8,7 +8,18 @@ from kegcl.knowledge.terms import ARTICLES, term_words
 from kegcl.knowledge.words import Word, WordSplitter
 
 # Inside a phrase these stand where ConceptNet has nothing: "riding his bike" is riding_bike.
-_DETERMINERS = ARTICLES | {"my", "your", "his", "her", "its", "our", "their", "some", "this", "that"}
+_DETERMINERS = ARTICLES | {
+    "my",
+    "your",
+    "his",
+    "her",
+    "its",
+    "our",
+    "their",
+    "some",
+    "this",
+    "that",
+}
 
 
 class ConceptMatcher:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from kegcl._progress import progress
+from kegcl.hardware import best_device
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
 
 _PARAMETER = "sentence_encoder"
@@ -17,7 +18,7 @@ class SentenceEncoder:
     """Unit vectors from the mean of a Hugging Face encoder's last layer."""
 
     def __init__(self, name: str) -> None:
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._device = best_device()
         self._tokenizer = load_tokenizer(name, parameter=_PARAMETER)
         self._limit = token_limit(name, parameter=_PARAMETER)
         encoder = load_encoder(name, parameter=_PARAMETER)

@@ -6,19 +6,27 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from kegcl.nn.graph import GraphBatch
+from kegcl.qa.subgraphs import NodeType
+
+
+def edge_type_count(relation_count: int) -> int:
+    """The graph's relations and the context node's two, each in both directions."""
+    return 2 * (relation_count + 2)
+
 
 @dataclass(frozen=True)
 class _Tensors:
     def to(self, device: torch.device) -> Self:
-        present = {name: value for name, value in vars(self).items() if value is not None}
-        return replace(self, **{name: value.to(device) for name, value in present.items()})
+        movable = {name: value for name, value in vars(self).items() if hasattr(value, "to")}
+        return replace(self, **{name: value.to(device) for name, value in movable.items()})
 
 
 @dataclass(frozen=True, kw_only=True)
 class SubgraphBatch(_Tensors):
     """A graph for each pair. The concept nodes of all pairs come first, then each one's context.
 
-    Every edge is here once, the context nodes' included. The model adds the inverses.
+    Every edge is here once, the context nodes' included. `structure` adds the inverses.
     """
 
     #: [distinct concepts, feature_width]: a concept is projected once, however often it occurs.
@@ -37,6 +45,20 @@ class SubgraphBatch(_Tensors):
     edge_index: Tensor
     #: [edges]: a relation of the graph, or after those, context → answer or context → question.
     edge_type: Tensor
+    relation_count: int
+
+    def structure(self) -> GraphBatch:
+        """All edges, and then their inverses in the same order, with types of their own."""
+        type_count = edge_type_count(self.relation_count)
+        return GraphBatch(
+            edge_index=torch.cat([self.edge_index, self.edge_index.flip(0)], dim=1),
+            edge_type=torch.cat([self.edge_type, self.edge_type + type_count // 2]),
+            node_type=self.node_type,
+            batch=self.batch,
+            graph_count=len(self.batch) - len(self.vector_row),
+            node_type_count=len(NodeType),
+            edge_type_count=type_count,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -110,6 +110,7 @@ def _batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
         batch=_long(np.concatenate([pair, np.arange(len(pairs))])),
         edge_index=_long(np.stack([np.concatenate(heads), np.concatenate(tails)])),
         edge_type=_long(np.concatenate([relations.values, context_relation])),
+        relation_count=len(subgraphs.relations),
     )
 
 

@@ -5,15 +5,12 @@ from torch import Tensor, nn
 
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
 from kegcl.nn.fusion import AttentiveFusion
-from kegcl.nn.graph import GraphBatch
 from kegcl.nn.kegcl_encoder import KegclEncoder
 from kegcl.nn.readout import MeanReadout, TypedMeanReadout
 from kegcl.nn.segments import group_reduce
 from kegcl.params import GraphParams
-from kegcl.qa.batches import SubgraphBatch
+from kegcl.qa.batches import SubgraphBatch, edge_type_count
 from kegcl.qa.subgraphs import NodeType
-
-_CONTEXT_RELATIONS = 2
 
 
 class GraphReasoner(nn.Module):
@@ -28,7 +25,6 @@ class GraphReasoner(nn.Module):
     ) -> None:
         super().__init__()
         width = params.width
-        self._forward_types = relation_count + _CONTEXT_RELATIONS
         self.project_vector = nn.Linear(feature_width, width)
         self.project_similarity = nn.Linear(2, width, bias=False)
         self.context = nn.Sequential(
@@ -40,7 +36,7 @@ class GraphReasoner(nn.Module):
             layers=params.layers,
             heads=params.heads,
             node_type_count=len(NodeType),
-            edge_type_count=2 * self._forward_types,
+            edge_type_count=edge_type_count(relation_count),
         )
         self.readout = (
             TypedMeanReadout(width=width, node_type_count=len(NodeType))
@@ -57,7 +53,7 @@ class GraphReasoner(nn.Module):
         concepts = concepts + self.project_similarity(graphs.similarity)
         concepts, context = self.fusion(concepts, z, concept_batch), self.context(z)
         x = torch.cat([concepts, context])
-        graph = self.with_inverses(graphs)
+        graph = graphs.structure()
         views = [self.readout(self.encoder(x, graph), graph)]
         if augmentation:
             importance = node_importance(concepts, context, graphs.pagerank, concept_batch)
@@ -74,15 +70,3 @@ class GraphReasoner(nn.Module):
                 self.readout(self.encoder(x, graph, edge_mask.repeat(2)), graph, node_mask)
             )
         return views
-
-    def with_inverses(self, graphs: SubgraphBatch) -> GraphBatch:
-        """All edges, and then their inverses in the same order, with types of their own."""
-        return GraphBatch(
-            edge_index=torch.cat([graphs.edge_index, graphs.edge_index.flip(0)], dim=1),
-            edge_type=torch.cat([graphs.edge_type, graphs.edge_type + self._forward_types]),
-            node_type=graphs.node_type,
-            batch=graphs.batch,
-            graph_count=len(graphs.batch) - len(graphs.vector_row),
-            node_type_count=len(NodeType),
-            edge_type_count=2 * self._forward_types,
-        )

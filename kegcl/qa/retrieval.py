@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kegcl._progress import progress
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
 from kegcl.knowledge.sentences import SentenceEncoder
@@ -13,6 +14,9 @@ from kegcl.qa.groundings import Grounding
 from kegcl.qa.questions import Question
 from kegcl.qa.subgraphs import NodeType, Subgraphs
 from kegcl.ragged import Ragged
+
+# Ranking takes some 50 bytes of scratch for each uncapped node, so it goes by chunks.
+_QUESTIONS_A_CHUNK = 512
 
 
 class Retrieved(NamedTuple):
@@ -35,44 +39,59 @@ class PairRetriever:
         self._max_nodes = max_nodes
 
     def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
-        candidates, node_type = self._candidates(groundings)
-        occurring = np.unique(candidates.values)
-        names = [term_text(self._graph.concepts[concept]) for concept in occurring]
-        stems = [question.text for question in questions for _ in question.choices]
-        choices = [choice for question in questions for choice in question.choices]
-        # One call, because most choices are also the name of a concept.
-        vectors, stem_vectors, choice_vectors = np.split(
-            self._encoder.encode(names + stems + choices), np.cumsum([len(names), len(stems)])
-        )
+        starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
+        chunks = [slice(start, start + _QUESTIONS_A_CHUNK) for start in starts]
+        candidates = [self._candidates(groundings[chunk]) for chunk in chunks]
+        occurring = _distinct([nodes for nodes, _ in candidates])
+        vectors, text_vector = self._embed(occurring, questions)
 
-        rows = candidates.with_values(np.searchsorted(occurring, candidates.values))
-        to_question = similarities(vectors, rows, stem_vectors)
-        to_choice = similarities(vectors, rows, choice_vectors)
-        kept = most_relevant(
-            candidates, tier=node_type, relevance=to_question + to_choice, limit=self._max_nodes
-        )
+        parts = []
+        shown = progress(chunks, label="Subgraphs", unit="chunks")
+        for chunk, (nodes, node_type) in zip(shown, candidates, strict=True):
+            rows = nodes.with_values(np.searchsorted(occurring, nodes.values))
+            pairs = [(each.text, choice) for each in questions[chunk] for choice in each.choices]
+            to_question, to_choice = (
+                similarities(vectors, rows, np.stack([text_vector[text] for text in texts]))
+                for texts in zip(*pairs, strict=True)
+            )
+            parts.append(self._cap_and_connect(nodes, node_type, to_question, to_choice))
 
-        def of_kept(values: np.ndarray) -> Ragged:
-            return kept.with_values(values[kept.values])
-
-        nodes = of_kept(candidates.values)
-        edges = self._retriever.edges(nodes)
-        used = np.unique(rows.values[kept.values])
+        used = _distinct([part["concept"] for part in parts])
         subgraphs = Subgraphs(
             ids=[question.id for question in questions for _ in question.choices],
             relations=self._graph.relations,
-            concept=nodes,
-            node_type=of_kept(node_type),
-            question_similarity=of_kept(to_question),
-            choice_similarity=of_kept(to_choice),
-            pagerank=nodes.with_values(pagerank(nodes, edges)),
-            head=edges.head,
-            tail=edges.tail,
-            relation=edges.relation,
-            vector_concepts=occurring[used],
-            vectors=vectors[used].astype(np.float16),
+            vector_concepts=used,
+            vectors=vectors[np.searchsorted(occurring, used)].astype(np.float16),
+            **{name: Ragged.concatenate([part[name] for part in parts]) for name in parts[0]},
         )
-        return Retrieved(subgraphs, candidates.lengths)
+        return Retrieved(subgraphs, np.concatenate([nodes.lengths for nodes, _ in candidates]))
+
+    def _embed(
+        self, concepts: np.ndarray, questions: Sequence[Question]
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """The concepts' vectors, and those of the questions and choices by their text."""
+        names = [term_text(self._graph.concepts[concept]) for concept in concepts]
+        texts = list({text for each in questions for text in (each.text, *each.choices)})
+        # One call, because most choices are also the name of a concept.
+        vectors = self._encoder.encode(names + texts)
+        return vectors[: len(names)], dict(zip(texts, vectors[len(names) :], strict=True))
+
+    def _cap_and_connect(
+        self, nodes: Ragged, node_type: np.ndarray, to_question: np.ndarray, to_choice: np.ndarray
+    ) -> dict[str, Ragged]:
+        kept = most_relevant(
+            nodes, tier=node_type, relevance=to_question + to_choice, limit=self._max_nodes
+        )
+        for_nodes = {
+            "concept": nodes.values,
+            "node_type": node_type,
+            "question_similarity": to_question,
+            "choice_similarity": to_choice,
+        }
+        columns = {name: kept.with_values(each[kept.values]) for name, each in for_nodes.items()}
+        edges = self._retriever.edges(columns["concept"])
+        columns["pagerank"] = kept.with_values(pagerank(columns["concept"], edges))
+        return columns | edges._asdict()
 
     def _candidates(self, groundings: Sequence[Grounding]) -> tuple[Ragged, np.ndarray]:
         """Each pair's nodes before the cap, and their types."""
@@ -84,3 +103,7 @@ class PairRetriever:
         counts = np.column_stack([grounded, nodes.lengths - grounded.sum(axis=1)])
         types = np.array([NodeType.ANSWER, NodeType.QUESTION, NodeType.BRIDGE], np.int8)
         return nodes, np.repeat(np.tile(types, len(pairs)), counts.ravel())
+
+
+def _distinct(parts: Sequence[Ragged]) -> np.ndarray:
+    return np.unique(np.concatenate([np.unique(part.values) for part in parts]))

@@ -1,5 +1,7 @@
 """Training KE-GCL on preprocessed questions."""
 
+from typing import Any
+
 import torch
 
 from kegcl.errors import KegclError
@@ -11,8 +13,11 @@ from kegcl.qa.model import KegclModel
 from kegcl.training.loop import History, fit
 
 
-def new_model(params: Params, examples: Examples) -> KegclModel:
-    """An untrained model that fits `examples`, its new weights drawn from `params.seed`."""
+def new_model(params: Params, examples: Examples, *, lm: Any = None) -> KegclModel:
+    """An untrained model that fits `examples`, its new weights drawn from `params.seed`.
+
+    `lm` is an encoder to use in place of the one that `lm.name` names.
+    """
     if examples.contexts.tokenizer != params.lm.name:
         raise KegclError(
             f"lm.name: the contexts were tokenised for {examples.contexts.tokenizer}; "
@@ -21,7 +26,7 @@ def new_model(params: Params, examples: Examples) -> KegclModel:
     torch.manual_seed(params.seed)
     subgraphs = examples.subgraphs
     return KegclModel(
-        load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout),
+        lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout),
         params,
         relations=subgraphs.relations if subgraphs else [],
         feature_width=subgraphs.vectors.shape[1] if subgraphs else 0,

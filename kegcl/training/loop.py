@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from kegcl._progress import progress
 from kegcl.errors import KegclError
+from kegcl.hardware import best_device, uses_bfloat16
 from kegcl.params import TrainParams
-from kegcl.training.hardware import best_device, uses_bfloat16
 
 _CURVE_POINTS_AN_EPOCH = 20
 

@@ -1,0 +1,1 @@
+"""Speed and memory measurements, run as `python -m benchmarks.NAME`."""

@@ -1,0 +1,274 @@
+# Each stage depends on exactly the code that it imports; tests/test_layout.py holds it to that.
+stages:
+  read_questions:
+    cmd: python -m stages.read_questions
+    params: [dataset, sources.questions, questions]
+    deps:
+      - ${sources.questions}
+      - stages/_stage.py
+      - stages/read_questions.py
+      - kegcl/_lines.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/params.py
+      - kegcl/qa/datasets.py
+      - kegcl/qa/question_files.py
+      - kegcl/qa/questions.py
+    outs:
+      - data/questions.parquet
+      - data/answers.parquet
+
+  read_graph:
+    cmd: python -m stages.read_graph
+    params: [sources.conceptnet, knowledge]
+    deps:
+      - ${sources.conceptnet}
+      - stages/_stage.py
+      - stages/read_graph.py
+      - kegcl/_lines.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/params.py
+      - kegcl/knowledge/conceptnet.py
+      - kegcl/knowledge/graph.py
+      - kegcl/knowledge/terms.py
+    outs:
+      - data/graph
+
+  read_glossary:
+    cmd: python -m stages.read_glossary
+    params: [sources.wiktionary]
+    deps:
+      - ${sources.wiktionary}
+      - stages/_stage.py
+      - stages/read_glossary.py
+      - kegcl/_lines.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/params.py
+      - kegcl/ragged.py
+      - kegcl/knowledge/glossary.py
+      - kegcl/knowledge/wiktionary.py
+    outs:
+      - data/glossary.parquet
+
+  ground:
+    cmd: python -m stages.ground
+    params: [dataset, ground]
+    deps:
+      - data/questions.parquet
+      - data/graph
+      - stages/_stage.py
+      - stages/ground.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/params.py
+      - kegcl/knowledge/graph.py
+      - kegcl/knowledge/grounding.py
+      - kegcl/knowledge/mentions.py
+      - kegcl/knowledge/terms.py
+      - kegcl/knowledge/words.py
+      - kegcl/qa/groundings.py
+      - kegcl/qa/questions.py
+    outs:
+      - data/groundings.parquet
+    metrics:
+      - metrics/ground.json: {cache: false}
+
+  describe:
+    cmd: python -m stages.describe
+    params: [dataset, describe, ground.spacy_pipeline, sentence_encoder]
+    deps:
+      - data/questions.parquet
+      - data/graph
+      - data/glossary.parquet
+      - data/groundings.parquet
+      - stages/_stage.py
+      - stages/describe.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/params.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/knowledge/definitions.py
+      - kegcl/knowledge/glossary.py
+      - kegcl/knowledge/graph.py
+      - kegcl/knowledge/mentions.py
+      - kegcl/knowledge/sentences.py
+      - kegcl/knowledge/terms.py
+      - kegcl/knowledge/words.py
+      - kegcl/qa/describer.py
+      - kegcl/qa/descriptions.py
+      - kegcl/qa/groundings.py
+      - kegcl/qa/questions.py
+    outs:
+      - data/descriptions.parquet
+    metrics:
+      - metrics/describe.json: {cache: false}
+
+  tokenize:
+    cmd: python -m stages.tokenize
+    params: [dataset, context, lm.name]
+    deps:
+      - data/questions.parquet
+      - data/descriptions.parquet
+      - stages/_stage.py
+      - stages/tokenize.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/params.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/qa/context_builder.py
+      - kegcl/qa/contexts.py
+      - kegcl/qa/descriptions.py
+      - kegcl/qa/questions.py
+    outs:
+      - data/contexts.parquet
+    metrics:
+      - metrics/tokenize.json: {cache: false}
+
+  retrieve:
+    cmd: python -m stages.retrieve
+    params: [dataset, retrieve, sentence_encoder]
+    deps:
+      - data/questions.parquet
+      - data/graph
+      - data/groundings.parquet
+      - stages/_stage.py
+      - stages/retrieve.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/params.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/knowledge/_kernels.py
+      - kegcl/knowledge/graph.py
+      - kegcl/knowledge/mentions.py
+      - kegcl/knowledge/retrieval.py
+      - kegcl/knowledge/sentences.py
+      - kegcl/knowledge/terms.py
+      - kegcl/qa/groundings.py
+      - kegcl/qa/questions.py
+      - kegcl/qa/retrieval.py
+      - kegcl/qa/subgraphs.py
+    outs:
+      - data/subgraphs
+    metrics:
+      - metrics/retrieve.json: {cache: false}
+
+  train:
+    cmd: python -m stages.train
+    params: [dataset, seed, lambda, lm, graph, augment, contrast, train]
+    deps:
+      - data/questions.parquet
+      - data/answers.parquet
+      - data/contexts.parquet
+      - data/subgraphs
+      - stages/_examples.py
+      - stages/_stage.py
+      - stages/train.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/params.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/nn/attention.py
+      - kegcl/nn/augmentation.py
+      - kegcl/nn/contrastive.py
+      - kegcl/nn/fusion.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/kegcl_encoder.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/scattering.py
+      - kegcl/nn/scorer.py
+      - kegcl/nn/segments.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/qa/batches.py
+      - kegcl/qa/contexts.py
+      - kegcl/qa/evaluation.py
+      - kegcl/qa/examples.py
+      - kegcl/qa/model.py
+      - kegcl/qa/model_folder.py
+      - kegcl/qa/questions.py
+      - kegcl/qa/reasoner.py
+      - kegcl/qa/subgraphs.py
+      - kegcl/qa/training.py
+      - kegcl/training/curves.py
+      - kegcl/training/loop.py
+    outs:
+      - data/model
+      - metrics/train_curve.csv: {cache: false}
+      - metrics/dev_curve.csv: {cache: false}
+    metrics:
+      - metrics/train.json: {cache: false}
+
+  evaluate:
+    cmd: python -m stages.evaluate
+    params: [dataset]
+    deps:
+      - data/questions.parquet
+      - data/answers.parquet
+      - data/contexts.parquet
+      - data/subgraphs
+      - data/model
+      - stages/_examples.py
+      - stages/_stage.py
+      - stages/evaluate.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/params.py
+      - kegcl/ragged.py
+      - kegcl/nn/attention.py
+      - kegcl/nn/augmentation.py
+      - kegcl/nn/contrastive.py
+      - kegcl/nn/fusion.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/kegcl_encoder.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/scattering.py
+      - kegcl/nn/scorer.py
+      - kegcl/nn/segments.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/qa/batches.py
+      - kegcl/qa/contexts.py
+      - kegcl/qa/evaluation.py
+      - kegcl/qa/examples.py
+      - kegcl/qa/model.py
+      - kegcl/qa/model_folder.py
+      - kegcl/qa/questions.py
+      - kegcl/qa/reasoner.py
+      - kegcl/qa/subgraphs.py
+    outs:
+      - data/predictions.parquet
+    metrics:
+      - metrics/eval.json: {cache: false}
+
+plots:
+  - Training loss:
+      x: step
+      y:
+        metrics/train_curve.csv: [cross_entropy, contrastive]
+  - Dev accuracy:
+      x: epoch
+      y:
+        metrics/dev_curve.csv: dev_accuracy
+  - Dev loss:
+      x: epoch
+      y:
+        metrics/dev_curve.csv: dev_loss

@@ -1,0 +1,47 @@
+"""Named recipes for params.yaml.
+
+sample.yaml holds every parameter. Each other file holds what it changes in the one it `extends`.
+"""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from kegcl.errors import KegclError
+from kegcl.params import Params, parse_params
+
+PRESETS = ("sample", "csqa", "csqa-cpu", "obqa", "obqa-cpu")
+
+
+def load_preset(name: str, changes: Mapping[str, Any] | None = None) -> Params:
+    """A preset's parameters. `changes` is nested as params.yaml is."""
+    return parse_params(YAML(typ="safe").load(preset_text(name, changes)), origin=Path(name))
+
+
+def preset_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
+    """A preset as the text of params.yaml, comments included."""
+    if name not in PRESETS:
+        raise KegclError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
+    yaml, text = YAML(), StringIO()
+    yaml.width = 4096  # never fold a long path
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    yaml.dump(_apply(changes or {}, _recipe(name, yaml)), text)
+    return text.getvalue()
+
+
+def _recipe(name: str, yaml: YAML) -> Any:
+    recipe = yaml.load((files(__name__) / f"{name}.yaml").read_text(encoding="utf-8"))
+    base = recipe.pop("extends", None)
+    return _apply(recipe, _recipe(base, yaml)) if base else recipe
+
+
+def _apply(changes: Mapping[str, Any], content: Any) -> Any:
+    for key, value in changes.items():
+        content[key] = _apply(value, content.get(key, {})) if isinstance(value, Mapping) else value
+    return content

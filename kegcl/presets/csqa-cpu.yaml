@@ -1,0 +1,10 @@
+extends: sample
+dataset: csqa
+sources:
+  questions: data/raw/csqa
+  conceptnet: data/raw/conceptnet-assertions-5.7.0.csv.gz
+  wiktionary: data/raw/raw-wiktextract-data.jsonl.gz
+retrieve:
+  max_nodes: 48
+context:
+  max_description_tokens: 8

@@ -1,0 +1,4 @@
+extends: csqa-cpu
+dataset: obqa
+sources:
+  questions: data/raw/obqa

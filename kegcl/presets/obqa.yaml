@@ -1,0 +1,4 @@
+extends: csqa
+dataset: obqa
+sources:
+  questions: data/raw/obqa

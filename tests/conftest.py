@@ -1,0 +1,55 @@
+import os
+from contextlib import chdir
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from tests import factories
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+PREPROCESSING = "read_questions read_graph read_glossary ground retrieve describe tokenize"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("KEGCL_DATA"):
+        pytest.skip("KEGCL_DATA does not name the folder of real data")
+    return Path(os.environ["KEGCL_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def tiny_lm(tmp_path_factory):
+    """The folder of a small random BERT whose tokenizer knows the sample's words."""
+    return str(factories.save_tiny_lm(tmp_path_factory.mktemp("lm")))
+
+
+@pytest.fixture(scope="session")
+def splitter():
+    return import_module("kegcl.knowledge.words").WordSplitter("blank")
+
+
+@pytest.fixture(scope="session")
+def run_stages():
+    """Runs stages in this process, with `folder` as the project."""
+
+    def run(folder, params, names=PREPROCESSING):
+        with chdir(folder):
+            for name in names.split():
+                import_module(f"stages.{name}").main(params)
+
+    return run

@@ -1,0 +1,105 @@
+import gzip
+
+import pytest
+
+from kegcl.errors import KegclError
+from kegcl.knowledge.conceptnet import read_conceptnet
+from kegcl.knowledge.graph import Fact, KnowledgeGraph
+from kegcl.params import KnowledgeParams
+from kegcl.presets import load_preset
+from tests.factories import KEEP_ALL
+
+
+def row(relation, start, end, details="{}"):
+    return f"/a/x\t/r/{relation}\t{start}\t{end}\t{details}\n"
+
+
+DUMP = (
+    row("IsA", "/c/en/cat/n/wn/animal", "/c/en/pet", '{"text": "a \\"cat", "weight": 2.5}')
+    + row("InstanceOf", "/c/en/cat", "/c/en/pet/n", '{"weight": 0.5}')
+    + row("HasA", "/c/en/cat", "/c/en/tail")
+    + row("Synonym", "/c/en/null", "/c/en/nan")
+    + row("Synonym", "/c/en/café", "/c/en/café/n")
+    + row("HasContext", "/c/en/tail", "/c/en/anatomy")
+    + row("Desires", "/c/en/person", "/c/en/cat")
+    + row("FormOf", "/c/en/cats", "/c/en/cat")
+    + row("Synonym", "/c/fr/chat", "/c/en/cat")
+    + row("ExternalURL", "/c/en/cat", "http://example.org/cat")
+)
+
+
+def read(tmp_path, content, params=KEEP_ALL, name="dump.csv"):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_conceptnet(tmp_path / name, params)
+
+
+def edges(graph):
+    columns = zip(graph.head, graph.relation, graph.tail, strict=True)
+    return [(graph.concepts[h], graph.relations[r], graph.concepts[t]) for h, r, t in columns]
+
+
+def test_merges_relations_and_drops_what_the_defaults_name(tmp_path):
+    graph = read(tmp_path, DUMP, load_preset("sample").knowledge)
+    assert len(graph.relations) == 17
+    assert edges(graph) == [
+        ("cat", "isa", "pet"),
+        ("null", "relatedto", "nan"),
+        ("tail", "partof", "cat"),
+    ]
+    assert graph.concepts == ["anatomy", "café", "cat", "nan", "null", "person", "pet", "tail"]
+    assert graph.degree[graph.concepts.index("person")] == 1
+
+
+def test_stored_graph_keeps_each_edges_source_relation_and_direction(tmp_path):
+    read(tmp_path, DUMP).save(tmp_path / "graph")
+    graph = KnowledgeGraph.load(tmp_path / "graph")
+    assert {graph.fact(edge) for edge in range(len(graph.head))} == {
+        Fact("cat", "IsA", "pet", 2.5),
+        Fact("cat", "HasA", "tail", 1.0),
+        Fact("null", "Synonym", "nan", 1.0),
+        Fact("café", "Synonym", "café", 1.0),
+        Fact("tail", "HasContext", "anatomy", 1.0),
+        Fact("person", "Desires", "cat", 1.0),
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("dump.csv.gz", gzip.compress(DUMP.encode())),
+        ("dump.csv", "\ufeff" + DUMP.replace("\n", "\r\n")),
+        ("dump.csv", "\n" + DUMP.replace("\n", "\n\n \n\t\t\t\t\n")),
+        ("dump.csv", DUMP.replace("\t", " \t ").rstrip()),
+        ("dump.csv", "uri\trelation\tstart\tend\tjson\n" + DUMP),
+        ("dump.csv", "".join(reversed(DUMP.splitlines(keepends=True)))),
+    ],
+    ids=["gzip", "windows", "blank rows", "padded", "header", "reversed"],
+)
+def test_saved_otherwise_gives_the_same_graph(tmp_path, name, content):
+    assert edges(read(tmp_path, content, name=name)) == edges(read(tmp_path, DUMP))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (DUMP + "\ncat\tpet\n", r"dump.csv:12: expected 5 tab-separated fields, found 2"),
+        (DUMP + row("IsA", "/c/en/a", "/c/en/b", '{"weig'), r"dump.csv:11: the fifth field"),
+        (row("IsA", "/c/en/a", "/c/en/b", '{"weight": "x"}'), r"dump.csv:1: .* weight a number"),
+        (DUMP.encode("latin-1"), r"dump.csv:5: not UTF-8"),
+        (row("IsA", "/c/fr/a", "/c/fr/b"), "no ConceptNet assertion between two English terms"),
+    ],
+)
+def test_faults_name_their_line(tmp_path, content, message):
+    with pytest.raises(KegclError, match=message):
+        read(tmp_path, content)
+
+
+def test_cut_off_archive_is_refused(tmp_path):
+    with pytest.raises(KegclError, match="cut off"):
+        read(tmp_path, gzip.compress(DUMP.encode())[:-20], name="dump.csv.gz")
+
+
+def test_unknown_relation_to_drop_is_named(tmp_path):
+    params = KnowledgeParams(drop_self_loops=True, drop_relations=["hascontxt"], drop_hubs=[])
+    with pytest.raises(KegclError, match=r"knowledge\.drop_relations: no relation 'hascontxt'"):
+        read(tmp_path, DUMP, params)

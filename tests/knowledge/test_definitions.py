@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+from kegcl.errors import KegclError
+from kegcl.knowledge.definitions import find_entries
+from kegcl.knowledge.glossary import Glossary, write_glossary
+from kegcl.knowledge.wiktionary import read_wiktionary
+
+
+def entry(word, *senses, lang_code="en"):
+    senses = [{"glosses": [sense]} if isinstance(sense, str) else sense for sense in senses]
+    return {"word": word, "lang_code": lang_code, "senses": senses}
+
+
+def pointer(word, kind="form_of"):
+    return {"glosses": [f"form of {word}"], kind: [{"word": word}]}
+
+
+ENTRIES = [
+    entry("glass", "Verre.", lang_code="fr"),
+    entry("glass", "Clear things:", {}, {"glosses": ["Clear things:", "A cup."]}),
+    {"title": "glas", "redirect": "glass"},
+    entry("mouse", "A rodent."),
+    entry("glass", "To glaze."),
+    entry("mice", pointer("mouse")),
+    entry("colour", pointer("nothing"), pointer("color", "alt_of")),
+    entry("color", pointer("colour", "alt_of"), "A hue."),
+    entry("ping", pointer("pong")),
+    entry("pong", pointer("ping")),
+    entry("New York", "A city."),
+    entry("ice cream", "A dessert."),
+    entry("cream", "Milk fat."),
+]
+
+
+def load(tmp_path, lines):
+    (tmp_path / "dump.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    write_glossary(tmp_path / "glossary.parquet", read_wiktionary(tmp_path / "dump.jsonl"))
+    return Glossary(tmp_path / "glossary.parquet")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "rule", "headword", "glosses"),
+    [
+        ("Glass.", "phrase", "glass", ["A cup.", "To glaze."]),
+        ("mice", "phrase", "mouse", ["A rodent."]),
+        ("colour", "phrase", "color", ["A hue."]),
+        ("an ice cream", "phrase", "ice cream", ["A dessert."]),
+        ("new york", "capitalised", "New York", ["A city."]),
+        ("ice creams", "lemma", "ice cream", ["A dessert."]),
+        ("a tall glass of cream", "head_word", "glass", ["A cup.", "To glaze."]),
+        ("sour creams", "head_word", "cream", ["Milk fat."]),
+    ],
+)
+def test_first_matching_rule_gives_the_senses(tmp_path, splitter, phrase, rule, headword, glosses):
+    found = find_entries([phrase], load(tmp_path, ENTRIES), splitter)[phrase]
+    assert found.rule == rule
+    assert [sense[:2] for sense in found.senses] == [(headword, gloss) for gloss in glosses]
+
+
+def test_cycles_and_unknown_words_have_no_entry(tmp_path, splitter):
+    assert find_entries(["ping", "zebra", "?!"], load(tmp_path, ENTRIES), splitter) == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ({"word": "cat"}, "dump.jsonl:2: the entry has no 'lang_code' field"),
+        (entry("cat", {"glosses": "A pet."}), "dump.jsonl:2: .*'glosses' must be a list"),
+        (entry(7, "Seven."), "dump.jsonl:2: .*expected text"),
+        (["cat"], "dump.jsonl:2: expected one JSON object"),
+    ],
+)
+def test_faults_name_their_line_and_leave_no_file(tmp_path, line, message):
+    with pytest.raises(KegclError, match=message):
+        load(tmp_path, [entry("dog", "A pet."), line])
+    assert [path.name for path in tmp_path.iterdir()] == ["dump.jsonl"]
+
+
+def test_dump_without_english_is_refused(tmp_path):
+    with pytest.raises(KegclError, match="no English definition"):
+        load(tmp_path, ENTRIES[:1])

@@ -1,0 +1,143 @@
+"""The pipeline under real DVC, in a temporary repository, with a small random encoder."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kegcl.presets import preset_text
+from tests.factories import tiny_changes
+from tests.imports import ROOT
+
+pytestmark = pytest.mark.slow
+
+ALL_STAGES = {path.stem for path in (ROOT / "stages").glob("[!_]*.py")}
+
+
+def run(folder, command, check=True):
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "HF_HUB_OFFLINE": "1",
+        "CUDA_VISIBLE_DEVICES": "",
+        "DVC_NO_ANALYTICS": "1",
+    }
+    result = subprocess.run(
+        command.split(),
+        cwd=folder,
+        env=environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    assert (result.returncode == 0) == check, result.stdout
+    return result.stdout
+
+
+def stages_run(output):
+    return set(re.findall(r"Running stage '(\w+)'", output))
+
+
+def set_author(folder):
+    run(folder, "git config user.name test")
+    run(folder, "git config user.email test@example.org")
+
+
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory, tiny_lm):
+    """A repository that has been reproduced once and committed."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in ("kegcl", "stages", "data/sample"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / ".dvc").mkdir()
+    for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / name, folder / name)
+    changes = tiny_changes(tiny_lm)
+    del changes["sources"]
+    (folder / "params.yaml").write_text(preset_text("sample", changes))
+    run(folder, "git init")
+    set_author(folder)
+    assert stages_run(run(folder, "dvc repro")) == ALL_STAGES
+    run(folder, "git add --all")
+    run(folder, "git commit -m baseline")
+    return folder
+
+
+@pytest.fixture
+def repository(baseline):
+    yield baseline
+    run(baseline, "git reset --hard")
+    run(baseline, "dvc checkout --force")
+
+
+def assert_diff_shows_the_new_loss(folder):
+    assert not re.search("WARNING|ERROR|failed", run(folder, "dvc metrics diff"))
+    diff = json.loads(run(folder, "dvc metrics diff --json"))
+    assert diff["metrics/eval.json"]["dev.loss"]["diff"] != 0
+    assert set(diff) <= {"metrics/eval.json", "metrics/train.json"}
+
+
+def test_second_repro_runs_nothing(repository):
+    output = run(repository, "dvc repro")
+    assert not stages_run(output)
+    assert "up to date" in output
+
+
+def test_lambda_reruns_training_alone_and_shows_in_the_diff(repository):
+    assert stages_run(run(repository, "dvc exp run -S lambda=0.2")) == {"train", "evaluate"}
+    assert_diff_shows_the_new_loss(repository)
+
+
+def test_fresh_clone_reproduces_preprocessing_and_diffs_against_the_baseline(repository, tmp_path):
+    run(tmp_path, f"git clone {repository} .")
+    set_author(tmp_path)
+    output = run(tmp_path, "dvc exp run -S lambda=0.2")
+    assert stages_run(output) == ALL_STAGES
+    assert_diff_shows_the_new_loss(tmp_path)
+    for path in ("data/subgraphs/subgraphs.parquet", "data/contexts.parquet"):
+        assert (tmp_path / path).read_bytes() == (repository / path).read_bytes()
+
+
+def test_another_language_model_keeps_grounding_and_retrieval(repository, tiny_lm, tmp_path):
+    other = shutil.copytree(tiny_lm, tmp_path / "other")
+    output = run(repository, f"dvc exp run -S lm.name={other}")
+    assert stages_run(output) == {"tokenize", "train", "evaluate"}
+
+
+def test_temporary_experiment_leaves_the_workspace_alone(repository):
+    output = run(repository, "dvc exp run --temp --name alone -S graph.encoder=none")
+    assert stages_run(output) == {"train", "evaluate"}
+    assert run(repository, "git status --porcelain") == ""
+    diff = json.loads(run(repository, "dvc exp diff HEAD alone --json"))
+    assert diff["metrics"]["metrics/eval.json"]["dev.loss"]["diff"] != 0
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("data/sample/wiktionary.jsonl", {"read_glossary"}),
+        ("kegcl/qa/context_builder.py", {"tokenize"}),
+    ],
+)
+def test_editing_a_source_or_code_reruns_what_depends_on_it(repository, path, expected):
+    # A blank line changes no output, so nothing further down has to run.
+    with (repository / path).open("a") as file:
+        file.write("\n")
+    assert stages_run(run(repository, "dvc repro")) == expected
+
+
+def test_first_stage_to_run_reports_a_later_stages_bad_value(repository):
+    output = run(repository, "dvc exp run -S ground.max_ngram=4 -S train.epochs=0", check=False)
+    assert stages_run(output) == {"ground"}
+    assert "error: params.yaml: train.epochs: should be greater than or equal to 1, got 0" in output
+    assert "Traceback" not in output
+
+
+def test_plots_draw_the_curves(repository):
+    plots = json.loads(run(repository, "dvc plots show --json"))
+    assert not plots.get("errors")
+    assert set(plots["data"]) == {"Training loss", "Dev accuracy", "Dev loss"}

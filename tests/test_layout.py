@@ -1,0 +1,37 @@
+"""dvc.yaml and the packages' imports stay true to the code."""
+
+import pytest
+from ruamel.yaml import YAML
+
+from kegcl.presets import load_preset
+from tests.imports import ROOT, direct_imports, source_files
+
+STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_stage_depends_on_exactly_the_code_it_imports(name):
+    listed = {dep for dep in STAGES[name]["deps"] if dep.endswith(".py")}
+    assert listed == source_files(f"stages/{name}.py")
+
+
+def test_every_parameter_reruns_some_stage():
+    listed = {key for stage in STAGES.values() for key in stage["params"]}
+    for name, value in load_preset("sample").model_dump(by_alias=True, exclude={"version"}).items():
+        assert name in listed or {f"{name}.{key}" for key in value} <= listed
+
+
+@pytest.mark.parametrize("name", ["retrieve", "train", "evaluate"])
+def test_gpu_stages_need_neither_spacy_nor_dvc(name):
+    modules = {each for path in source_files(f"stages/{name}.py") for each in direct_imports(path)}
+    assert "torch" in modules
+    assert not {module.split(".")[0] for module in modules} & {"spacy", "dvc"}
+
+
+@pytest.mark.parametrize("package", ["knowledge", "nn", "training"])
+def test_core_packages_do_not_import_their_users(package):
+    for path in (ROOT / "kegcl" / package).glob("*.py"):
+        assert not any(
+            module.startswith(("kegcl.qa", "kegcl.cli", "stages"))
+            for module in direct_imports(path)
+        )

@@ -1,0 +1,98 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from kegcl.cli.main import app
+from kegcl.errors import KegclError
+from kegcl.params import load_params
+from kegcl.presets import PRESETS, load_preset, preset_text
+from tests.imports import ROOT
+
+
+def load_edited(tmp_path, old, new):
+    text, count = re.subn(old, new, preset_text("sample"), count=1)
+    assert count == 1
+    (tmp_path / "params.yaml").write_bytes(text.encode())
+    return load_params(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("lambda:", "lamda:", "unknown parameter lamda; did you mean lambda?"),
+        ("  epochs:", "  Epoch:", "unknown parameter train.Epoch; did you mean train.epochs?"),
+        ("seed: 0\n", "", "parameter seed is missing"),
+        ("lambda: 0.1", "lambda: -1", "lambda: should be greater than or equal to 0, got -1"),
+        ("lambda: 0.1", "lambda: 0,2", "lambda: should be a valid number, got '0,2'"),
+        ("lambda: 0.1", "lambda: true", "lambda: should be a valid number, got True"),
+        ("lambda: 0.1", "lambda: .inf", "lambda: should be a finite number"),
+        (r"epochs: \d+", "epochs: 1.5", "train.epochs: should be a valid integer, got 1.5"),
+        ("encoder: kegcl", "encoder: gnn", "graph.encoder: should be 'kegcl' or 'none', got 'gnn'"),
+        ("heads: 4", "heads: 7", "must be a multiple of graph.heads (7)"),
+        (r"  max_nodes: \d+", "  - 3", "retrieve: expected a section"),
+        ("seed: 0", "seed: 0\nseed: 1", 'params.yaml:5: found duplicate key "seed"'),
+        ("version: 1", "version: 2", "version 2 is newer"),
+    ],
+)
+def test_a_fault_is_one_line_that_names_the_key(tmp_path, old, new, message):
+    with pytest.raises(KegclError, match=re.escape(message)) as raised:
+        load_edited(tmp_path, old, new)
+    assert "\n" not in str(raised.value)
+
+
+def test_reads_numbers_as_dvc_writes_them(tmp_path):
+    assert load_edited(tmp_path, "lambda: 0.1", "lambda: 2e-05").lambda_ == 0.00002
+
+
+def test_every_parameter_is_documented():
+    page = (ROOT / "docs/parameters.md").read_text("utf-8")
+    for name, value in load_preset("sample").model_dump(by_alias=True).items():
+        for key in [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]:
+            assert f"`{key}`" in page
+
+
+@pytest.fixture
+def kegcl(tmp_path, monkeypatch):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/dvc.yaml").touch()
+    monkeypatch.chdir(tmp_path / "project")
+    return lambda *arguments: CliRunner().invoke(app, arguments)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_preset_writes_valid_parameters(kegcl, name):
+    assert kegcl("preset", name).exit_code == 0
+    params = load_params()
+    assert params.dataset == name.removesuffix("-cpu")
+    assert params.lm.name.endswith("roberta-large") == (name in ("csqa", "obqa"))
+    assert params.questions.passage_field is None
+
+
+def test_preset_makes_outside_paths_absolute_and_names_missing_sources(kegcl, tmp_path):
+    (tmp_path / "my: #graph.csv").touch()
+    (tmp_path / "project/csqa").mkdir()
+    result = kegcl("preset", "csqa-cpu", "--conceptnet", "../my: #graph.csv", "--questions", "csqa")
+    sources = load_params().sources
+    assert (sources.conceptnet, sources.questions) == (str(tmp_path / "my: #graph.csv"), "csqa")
+    assert re.findall(r"--(\w+)", result.output) == ["wiktionary"]
+    checked = kegcl("check")
+    assert checked.exit_code == 1
+    assert "sources.wiktionary" in checked.output
+
+
+def test_unknown_preset_leaves_the_file_alone(kegcl):
+    kegcl("preset", "obqa")
+    result = kegcl("preset", "csq")
+    assert (result.exit_code, load_params().dataset) == (1, "obqa")
+    assert "choose from sample, csqa" in result.output
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-c", "from kegcl.cli.main import app; app()"]
+    result = subprocess.run([*command, "--help"], capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"torch", "spacy", "pyarrow", "dvc"}

@@ -1,0 +1,89 @@
+"""The readers, grounding and retrieval on the real sources, which KEGCL_DATA names."""
+
+import json
+import random
+import zipfile
+from collections import Counter
+
+import pytest
+
+from kegcl.knowledge.conceptnet import read_conceptnet
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.knowledge.retrieval import SubgraphRetriever
+from kegcl.knowledge.wiktionary import read_wiktionary
+from kegcl.presets import load_preset
+from kegcl.qa.datasets import read_dataset
+from kegcl.qa.groundings import load_groundings
+from kegcl.qa.questions import load_questions
+from kegcl.ragged import Ragged
+from tests.factories import KEEP_ALL
+from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def csqa(real_data, tmp_path_factory, run_stages):
+    sources = {
+        "questions": str(real_data / "csqa"),
+        "conceptnet": str(real_data / "conceptnet/assertions-en.csv.gz"),
+        "wiktionary": str(real_data / "wiktionary/wiktionary-en.jsonl.gz"),
+    }
+    folder, params = tmp_path_factory.mktemp("csqa"), load_preset("csqa-cpu", {"sources": sources})
+    run_stages(folder, params, "read_questions read_graph read_glossary ground describe")
+    return folder
+
+
+def test_in_house_split_has_its_published_sizes(csqa):
+    splits = Counter(each.split for each in load_questions(csqa / "data/questions.parquet"))
+    assert splits == {"train": 8500, "dev": 1221, "test": 1241}
+
+
+def test_grounding_finds_the_question_concept(csqa):
+    assert json.loads((csqa / "metrics/ground.json").read_text())["question_concept_recall"] >= 0.96
+
+
+def test_most_choices_are_defined(csqa):
+    assert json.loads((csqa / "metrics/describe.json").read_text())["choices"]["coverage"] > 0.95
+
+
+def test_retrieval_equals_the_plain_version(csqa):
+    graph = KnowledgeGraph.load(csqa / "data/graph")
+    groundings = random.Random(0).sample(load_groundings(csqa / "data/groundings.parquet"), 50)
+    seeds = [answer + question for answer, question in (each.concepts(0) for each in groundings)]
+    retriever, plain = SubgraphRetriever(graph), to_networkx(graph)
+    nodes = retriever.nodes(Ragged.from_rows(seeds))
+    edges = retriever.edges(nodes)
+    for row, concepts in enumerate(seeds):
+        assert as_plain_subgraph(nodes, edges, row) == plain_subgraph(plain, concepts)
+
+
+def test_openbookqa_from_its_folder_and_its_unpacked_archive(real_data, tmp_path):
+    questions, answers = read_dataset("obqa", real_data / "obqa")
+    assert Counter(each.split for each in questions) == {"train": 4957, "dev": 500, "test": 500}
+    with zipfile.ZipFile(real_data / "obqa/OpenBookQA-V1-Sep2018.zip") as archive:
+        archive.extractall(tmp_path)
+    with_facts, same_answers = read_dataset("obqa", tmp_path, passage_field="fact1")
+    assert same_answers == answers
+    assert all(each.passage for each in with_facts)
+
+
+def test_untouched_conceptnet_lines(real_data):
+    path = real_data / "conceptnet/raw-sample.csv"
+    graph = read_conceptnet(path, KEEP_ALL)
+    stated = {
+        (start.split("/")[3], relation[3:], end.split("/")[3], json.loads(details)["weight"])
+        for _, relation, start, end, details in (
+            line.split("\t") for line in path.read_text("utf-8").splitlines()
+        )
+        if start.startswith("/c/en/") and end.startswith("/c/en/") and relation[3:] in graph.merges
+    }
+    facts = [graph.fact(edge) for edge in range(len(graph.head))]
+    assert {(*fact[:3], round(fact.weight, 3)) for fact in facts} <= stated
+    assert {(fact.head, fact.tail) for fact in facts} == {(fact[0], fact[2]) for fact in stated}
+
+
+def test_untouched_wiktextract_lines(real_data):
+    senses = list(read_wiktionary(real_data / "wiktionary/samples/kaikki-en-ant.jsonl"))
+    assert senses[0].headword == "ant"
+    assert "insect" in senses[0].gloss
