@@ -16,7 +16,7 @@ def load_tokenizer(name: str, *, parameter: str) -> Any:
     return _load(transformers.AutoTokenizer, name, parameter, split_special_tokens=True)
 
 
-def load_encoder(name: str, *, parameter: str, dropout: float | None = None) -> torch.nn.Module:
+def load_encoder(name: str, *, parameter: str, dropout: float | None = None) -> Any:
     """The encoder in float32. `dropout`, if given, replaces every dropout rate in it."""
     config = _load_config(name, parameter)
     if dropout is not None:

@@ -25,7 +25,7 @@ def find(splitter, text, rescue=False):
         ("She played the games", [("playing_game", "played the games")]),
         ("riding his bike", [("ride_bike", "riding his bike")]),
         ("a T-shirt", [("t_shirt", "T-shirt")]),
-        ("in the cafe\u0301.", [("café", "cafe\u0301")]),
+        ("in the Café.", [("café", "Café")]),
         ("the dog\u2019s bowl", [("dog's_bowl", "dog\u2019s bowl")]),
         ("vitamin A", [("vitamin_a", "vitamin A")]),
         ("going to a store", [("go_to_the_store", "going to a store")]),
