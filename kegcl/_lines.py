@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,10 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     number = 0
     try:
         with io.BufferedReader(pa.input_stream(path), 1 << 16) as stream:
-            for number, raw in enumerate(stream, start=1):
+            for number, raw in enumerate(chain.from_iterable(map(bytes.splitlines, stream)), 1):
                 line = raw.decode("utf-8-sig")
                 if line.strip():
-                    yield number, line.rstrip("\r\n")
+                    yield number, line
     except UnicodeDecodeError:
         raise InputError(path, "not UTF-8 text; save the file as UTF-8", line=number) from None
     except OSError as error:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from kegcl.errors import InputError, first_line
@@ -17,6 +17,7 @@ _Count = Annotated[int, Field(ge=1)]
 _Positive = Annotated[float, Field(gt=0)]
 _Weight = Annotated[float, Field(ge=0)]
 _Share = Annotated[float, Field(ge=0, lt=1)]
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class _Section(BaseModel):
@@ -50,7 +51,7 @@ class RetrieveParams(_Section):
 
 
 class DescribeParams(_Section):
-    sense: Literal["first", "closest"]
+    sense: Annotated[Literal["first", "closest"], _ANY_CASE]
     use_question_concept: bool
 
 
@@ -61,7 +62,7 @@ class ContextParams(_Section):
 
 class LanguageModelParams(_Section):
     name: _Name
-    pooling: Literal["first", "mean"]
+    pooling: Annotated[Literal["first", "mean"], _ANY_CASE]
     frozen: bool
     frozen_layers: Annotated[int, Field(ge=0)]
     dropout: _Share | None
@@ -69,11 +70,11 @@ class LanguageModelParams(_Section):
 
 
 class GraphParams(_Section):
-    encoder: Literal["kegcl", "none"]
+    encoder: Annotated[Literal["kegcl", "none"], _ANY_CASE]
     width: _Count
     layers: _Count
     heads: _Count
-    readout: Literal["mean", "by_type"]
+    readout: Annotated[Literal["mean", "by_type"], _ANY_CASE]
     dropout: _Share
     learning_rate: _Positive
 
@@ -105,12 +106,12 @@ class TrainParams(_Section):
     weight_decay: _Weight
     max_gradient_norm: _Positive
     patience: _Count
-    precision: Literal["auto", "float32", "bfloat16"]
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], _ANY_CASE]
 
 
 class Params(_Section):
     version: Literal[1]
-    dataset: Literal["sample", "csqa", "obqa", "custom"]
+    dataset: Annotated[Literal["sample", "csqa", "obqa", "custom"], _ANY_CASE]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     lambda_: _Weight = Field(alias="lambda")
     sources: SourceParams

@@ -47,6 +47,10 @@ def test_reads_numbers_as_dvc_writes_them(tmp_path):
     assert load_edited(tmp_path, "lambda: 0.1", "lambda: 2e-05").lambda_ == 0.00002
 
 
+def test_a_choice_of_words_may_be_in_any_case(tmp_path):
+    assert load_edited(tmp_path, "encoder: kegcl", "encoder: None").graph.encoder == "none"
+
+
 def test_every_parameter_is_documented():
     page = (ROOT / "docs/parameters.md").read_text("utf-8")
     for name, value in load_preset("sample").model_dump(by_alias=True).items():

@@ -79,17 +79,20 @@ def _english_facts(path: Path) -> Iterator[pa.RecordBatch]:
     with reader, progress(label="ConceptNet", unit="rows") as bar:
         for rows in reader:
             bar.update(rows.num_rows)
-            start, end = (pc.ascii_trim_whitespace(rows[field]) for field in ("start", "end"))
+            start, end = _bare(rows["start"]), _bare(rows["end"])
             english = pc.and_(pc.starts_with(start, _ENGLISH), pc.starts_with(end, _ENGLISH))
             rows, start, end = rows.filter(english), start.filter(english), end.filter(english)
-            relation = pc.ascii_lower(pc.ascii_trim_whitespace(rows["relation"]))
             facts = {
                 "head": _terms(start),
-                "relation": names.take(pc.index_in(relation, uris)),
+                "relation": names.take(pc.index_in(_bare(rows["relation"]), uris)),
                 "tail": _terms(end),
                 "weight": _weights(rows["details"]),
             }
             yield pa.record_batch(facts).drop_null()
+
+
+def _bare(uris: pa.Array) -> pa.Array:
+    return pc.ascii_lower(pc.ascii_trim(uris, ' "'))
 
 
 def _terms(uris: pa.Array) -> pa.Array:
@@ -98,10 +101,11 @@ def _terms(uris: pa.Array) -> pa.Array:
 
 
 def _weights(details: pa.Array) -> pa.Array:
-    whole = pc.ends_with(pc.ascii_rtrim_whitespace(details), "}")
+    # A spreadsheet or pandas saves this field in quotes, with its own quotes doubled.
+    whole = pc.ends_with(pc.utf8_rtrim(details, ' "\u00a0'), "}")
     if not pc.all(whole, min_count=0).as_py():
         raise pa.ArrowInvalid("a row's last field is not a whole JSON object")
-    found = pc.extract_regex(details, r'"weight"\s*:\s*(?P<weight>[^,}\s]+)')
+    found = pc.extract_regex(details, r'(?i)"weight"+\s*:\s*(?P<weight>[^,}\s]+)')
     return pc.struct_field(found, "weight").cast(pa.float32()).fill_null(1.0)
 
 
@@ -112,7 +116,7 @@ def _locate_fault(path: Path, problem: str) -> InputError:
         if len(fields) != len(_FIELDS):
             found = f"expected 5 tab-separated fields, found {len(fields)}"
             return InputError(path, found, line=number)
-        if fields[2].strip().startswith(_ENGLISH):
+        if _ENGLISH in fields[2].lower():
             try:
                 _weights(pa.array(fields[4:]))
             except pa.ArrowInvalid:

@@ -1,5 +1,6 @@
 """The reader of Wiktextract's dump of Wiktionary."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -54,4 +55,4 @@ def _items(record: Any, field: str) -> list[Any]:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"expected text, got {value!r:.40}")
-    return value.strip()
+    return " ".join(unicodedata.normalize("NFC", value).split())

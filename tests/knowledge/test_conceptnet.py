@@ -70,13 +70,20 @@ def test_stored_graph_keeps_each_edges_source_relation_and_direction(tmp_path):
         ("dump.csv", "\ufeff" + DUMP.replace("\n", "\r\n")),
         ("dump.csv", "\n" + DUMP.replace("\n", "\n\n \n\t\t\t\t\n")),
         ("dump.csv", DUMP.replace("\t", " \t ").rstrip()),
+        ("dump.csv", DUMP.upper()),
+        ("dump.csv", DUMP.replace("\t", '"\t"')),
         ("dump.csv", "uri\trelation\tstart\tend\tjson\n" + DUMP),
         ("dump.csv", "".join(reversed(DUMP.splitlines(keepends=True)))),
     ],
-    ids=["gzip", "windows", "blank rows", "padded", "header", "reversed"],
+    ids=["gzip", "windows", "blank rows", "padded", "upper case", "quoted", "header", "reversed"],
 )
 def test_saved_otherwise_gives_the_same_graph(tmp_path, name, content):
     assert edges(read(tmp_path, content, name=name)) == edges(read(tmp_path, DUMP))
+
+
+def test_weight_survives_a_spreadsheets_quoting(tmp_path):
+    graph = read(tmp_path, row("IsA", "/c/en/cat", "/c/en/pet", '"{""weight"": 2.5}"'))
+    assert graph.fact(0) == Fact("cat", "IsA", "pet", 2.5)
 
 
 @pytest.mark.parametrize(

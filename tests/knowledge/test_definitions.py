@@ -21,7 +21,7 @@ ENTRIES = [
     entry("glass", "Verre.", lang_code="fr"),
     entry("glass", "Clear things:", {}, {"glosses": ["Clear things:", "A cup."]}),
     {"title": "glas", "redirect": "glass"},
-    entry("mouse", "A rodent."),
+    entry("mouse", " A\u00a0rodent."),
     entry("glass", "To glaze."),
     entry("mice", pointer("mouse")),
     entry("colour", pointer("nothing"), pointer("color", "alt_of")),

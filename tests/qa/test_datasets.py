@@ -30,11 +30,12 @@ def custom(folder, train):
     [
         line("1"),
         "\ufeff" + line("1").replace("\n", "\r\n"),
+        "\r \r" + line("1").replace("\n", "\r") + line("2"),
         "\n \n" + line("1").strip(),
         line(1, answer=" b ", choices=(" tea\u00a0", "cafe\u0301")),
         line("1").replace('"answerKey"', '"AnswerKey"').replace('"stem"', '"STEM"'),
     ],
-    ids=["clean", "windows", "blank lines", "loosely typed", "key case"],
+    ids=["clean", "windows", "old mac", "blank lines", "loosely typed", "key case"],
 )
 def test_reads_a_question_however_it_was_saved(tmp_path, train):
     questions, answers = custom(tmp_path, train)
