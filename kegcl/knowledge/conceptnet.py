@@ -82,9 +82,10 @@ def _english_facts(path: Path) -> Iterator[pa.RecordBatch]:
             start, end = _bare(rows["start"]), _bare(rows["end"])
             english = pc.and_(pc.starts_with(start, _ENGLISH), pc.starts_with(end, _ENGLISH))
             rows, start, end = rows.filter(english), start.filter(english), end.filter(english)
+            relation = pc.replace_substring(_bare(rows["relation"]), " ", "")
             facts = {
                 "head": _terms(start),
-                "relation": names.take(pc.index_in(_bare(rows["relation"]), uris)),
+                "relation": names.take(pc.index_in(relation, uris)),
                 "tail": _terms(end),
                 "weight": _weights(rows["details"]),
             }

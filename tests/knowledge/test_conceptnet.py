@@ -70,7 +70,7 @@ def test_stored_graph_keeps_each_edges_source_relation_and_direction(tmp_path):
         ("dump.csv", "\ufeff" + DUMP.replace("\n", "\r\n")),
         ("dump.csv", "\n" + DUMP.replace("\n", "\n\n \n\t\t\t\t\n")),
         ("dump.csv", DUMP.replace("\t", " \t ").rstrip()),
-        ("dump.csv", DUMP.upper()),
+        ("dump.csv", DUMP.replace("HasA", "Has A").upper()),
         ("dump.csv", DUMP.replace("\t", '"\t"')),
         ("dump.csv", "uri\trelation\tstart\tend\tjson\n" + DUMP),
         ("dump.csv", "".join(reversed(DUMP.splitlines(keepends=True)))),
