@@ -25,6 +25,10 @@ class EdgeScattering(nn.Module):
         parts = [one_hot(part, count) for part, count in zip(kinds.T, counts, strict=True)]
         self.register_buffer("kind_features", torch.cat(parts, dim=1).float(), persistent=False)
         self.mlp = nn.Sequential(nn.Linear(sum(counts), width), nn.GELU(), nn.Linear(width, width))
+        # A node sums dozens of these vectors, which at full size would drown its own features.
+        with torch.no_grad():
+            for weight in self.mlp[-1].parameters():
+                weight *= 0.1
 
     def forward(self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
         # Rows of zeros stand for the self-loops, which scatter nothing.

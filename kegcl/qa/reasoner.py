@@ -12,6 +12,9 @@ from kegcl.params import GraphParams
 from kegcl.qa.batches import SubgraphBatch, edge_type_count
 from kegcl.qa.subgraphs import NodeType
 
+# Cosines are brought near mean 0 and variance 1, so that their differences count from the start.
+_USUAL_SIMILARITY, _SIMILARITY_SPREAD = 0.3, 0.2
+
 
 class GraphReasoner(nn.Module):
     """x_k = Fusion(W₁ vector_k + W₂ similarities_k, z) for a concept, x_0 = MLP(z) for the context,
@@ -50,7 +53,9 @@ class GraphReasoner(nn.Module):
         """The whole graphs' vectors and, with `augmentation`, those of a second view."""
         concept_batch = graphs.batch[: len(graphs.vector_row)]
         concepts = self.project_vector(graphs.vectors).index_select(0, graphs.vector_row)
-        concepts = concepts + self.project_similarity(graphs.similarity)
+        concepts = concepts + self.project_similarity(
+            (graphs.similarity - _USUAL_SIMILARITY) / _SIMILARITY_SPREAD
+        )
         concepts, context = self.fusion(concepts, z, concept_batch), self.context(z)
         x = torch.cat([concepts, context])
         graph = graphs.structure()
