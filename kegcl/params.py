@@ -74,7 +74,6 @@ class GraphParams(_Section):
     width: _Count
     layers: _Count
     heads: _Count
-    readout: Annotated[Literal["mean", "by_type"], _ANY_CASE]
     dropout: _Share
     learning_rate: _Positive
 

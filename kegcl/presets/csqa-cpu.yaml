@@ -8,3 +8,10 @@ retrieve:
   max_nodes: 48
 context:
   max_description_tokens: 8
+lm:
+  frozen_layers: 3
+  learning_rate: 5.0e-5
+graph:
+  width: 96
+train:
+  epochs: 3

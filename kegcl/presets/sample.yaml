@@ -47,7 +47,6 @@ graph:
   width: 200
   layers: 3
   heads: 4
-  readout: by_type  # mean or by_type
   dropout: 0.1
   learning_rate: 1.0e-3
 

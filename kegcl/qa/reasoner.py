@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
 from kegcl.nn.fusion import AttentiveFusion
 from kegcl.nn.kegcl_encoder import KegclEncoder
-from kegcl.nn.readout import MeanReadout, TypedMeanReadout
+from kegcl.nn.readout import MeanReadout
 from kegcl.nn.segments import group_reduce
 from kegcl.params import GraphParams
 from kegcl.qa.batches import SubgraphBatch, edge_type_count
@@ -41,11 +41,7 @@ class GraphReasoner(nn.Module):
             node_type_count=len(NodeType),
             edge_type_count=edge_type_count(relation_count),
         )
-        self.readout = (
-            TypedMeanReadout(width=width, node_type_count=len(NodeType))
-            if params.readout == "by_type"
-            else MeanReadout()
-        )
+        self.readout = MeanReadout()
 
     def forward(
         self, z: Tensor, graphs: SubgraphBatch, augmentation: AdaptiveAugmentation | None = None

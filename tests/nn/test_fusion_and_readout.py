@@ -4,7 +4,7 @@ import torch
 from torch.testing import assert_close
 
 from kegcl.nn.fusion import AttentiveFusion
-from kegcl.nn.readout import MeanReadout, TypedMeanReadout
+from kegcl.nn.readout import MeanReadout
 from tests.factories import random_structure
 
 
@@ -17,15 +17,11 @@ def test_fusion_equals_its_formula_graph_by_graph():
     assert_close(fusion(x, z, torch.tensor([0, 0, 0, 2, 2])), torch.cat(expected))
 
 
-def test_readouts_average_the_nodes_that_stay():
-    x, mask, none = torch.randn(5, 2), torch.tensor([1, 1, 0, 1, 1]).bool(), torch.zeros(2)
+def test_readout_averages_the_nodes_that_stay():
+    x, mask = torch.randn(5, 2), torch.tensor([1, 1, 0, 1, 1]).bool()
     graph = replace(
         random_structure(5, 0),
-        node_type=torch.tensor([0, 0, 1, 2, 0]),
         batch=torch.tensor([0, 0, 0, 1, 1]),
         graph_count=2,
     )
     assert_close(MeanReadout()(x, graph, mask), torch.stack([x[:2].mean(0), x[3:].mean(0)]))
-    typed = TypedMeanReadout(width=2, node_type_count=3)
-    means = torch.stack([torch.cat([x[:2].mean(0), none, none]), torch.cat([x[4], none, x[3]])])
-    assert_close(typed(x, graph, mask), typed.mix(means))

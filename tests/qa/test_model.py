@@ -39,7 +39,7 @@ def learning(model):
     "changes",
     [
         {},
-        {"graph": {"readout": "mean"}, "lm": {"pooling": "first"}},
+        {"lm": {"pooling": "first"}},
         {"graph": {"encoder": "none"}},
     ],
 )
