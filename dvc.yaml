@@ -1,4 +1,5 @@
-# Each stage depends on exactly the code that it imports; tests/test_layout.py holds it to that.
+# Each stage depends on exactly the code that it imports, less the checks of parameters, which
+# change no output. tests/test_layout.py holds it to that.
 stages:
   read_questions:
     cmd: python -m stages.read_questions
@@ -10,7 +11,6 @@ stages:
       - kegcl/_lines.py
       - kegcl/artifacts.py
       - kegcl/errors.py
-      - kegcl/params.py
       - kegcl/qa/datasets.py
       - kegcl/qa/question_files.py
       - kegcl/qa/questions.py
@@ -29,7 +29,6 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
-      - kegcl/params.py
       - kegcl/knowledge/conceptnet.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/terms.py
@@ -47,7 +46,6 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
-      - kegcl/params.py
       - kegcl/ragged.py
       - kegcl/knowledge/glossary.py
       - kegcl/knowledge/wiktionary.py
@@ -65,7 +63,6 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
-      - kegcl/params.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/grounding.py
       - kegcl/knowledge/mentions.py
@@ -92,7 +89,6 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/hardware.py
-      - kegcl/params.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/knowledge/definitions.py
@@ -122,7 +118,6 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
-      - kegcl/params.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/qa/context_builder.py
@@ -148,7 +143,6 @@ stages:
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
-      - kegcl/params.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/knowledge/_kernels.py
@@ -168,7 +162,9 @@ stages:
 
   train:
     cmd: python -m stages.train
-    params: [dataset, seed, lambda, lm, graph, augment, contrast, train]
+    params: [dataset, seed, lambda, lm, graph, scorer, augment, contrast, train,
+             # The model records how its input was made.
+             questions, knowledge, ground, sentence_encoder, retrieve, describe, context]
     deps:
       - data/questions.parquet
       - data/answers.parquet
@@ -181,7 +177,6 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/hardware.py
-      - kegcl/params.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/nn/attention.py
@@ -210,8 +205,9 @@ stages:
       - kegcl/training/loop.py
     outs:
       - data/model
-      - metrics/train_curve.csv: {cache: false}
-      - metrics/dev_curve.csv: {cache: false}
+    plots:
+      - metrics/train_curve.csv: {cache: false, x: step, y: loss, title: Training loss}
+      - metrics/dev_curve.csv: {cache: false, x: epoch, y: dev_accuracy, title: Dev accuracy}
     metrics:
       - metrics/train.json: {cache: false}
 
@@ -231,7 +227,6 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/hardware.py
-      - kegcl/params.py
       - kegcl/ragged.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
@@ -260,15 +255,7 @@ stages:
       - metrics/eval.json: {cache: false}
 
 plots:
-  - Training loss:
+  - Parts of the loss:
       x: step
       y:
         metrics/train_curve.csv: [cross_entropy, contrastive]
-  - Dev accuracy:
-      x: epoch
-      y:
-        metrics/dev_curve.csv: dev_accuracy
-  - Dev loss:
-      x: epoch
-      y:
-        metrics/dev_curve.csv: dev_loss

@@ -45,6 +45,10 @@ class GroundParams(_Section):
     max_ngram: _Count
 
 
+class SentenceEncoderParams(_Section):
+    name: _Name
+
+
 class RetrieveParams(_Section):
     # Nodes are numbered within their graph in 16 bits.
     max_nodes: Annotated[int, Field(ge=1, le=32767)]
@@ -74,7 +78,6 @@ class GraphParams(_Section):
     width: _Count
     layers: _Count
     heads: _Count
-    dropout: _Share
     learning_rate: _Positive
 
     @model_validator(mode="after")
@@ -84,6 +87,11 @@ class GraphParams(_Section):
                 f"graph.width ({self.width}) must be a multiple of graph.heads ({self.heads})"
             )
         return self
+
+
+class ScorerParams(_Section):
+    width: _Count
+    dropout: _Share
 
 
 class AugmentParams(_Section):
@@ -117,12 +125,13 @@ class Params(_Section):
     questions: QuestionParams
     knowledge: KnowledgeParams
     ground: GroundParams
-    sentence_encoder: _Name
+    sentence_encoder: SentenceEncoderParams
     retrieve: RetrieveParams
     describe: DescribeParams
     context: ContextParams
     lm: LanguageModelParams
     graph: GraphParams
+    scorer: ScorerParams
     augment: AugmentParams
     contrast: ContrastParams
     train: TrainParams

@@ -16,7 +16,7 @@ def main(params: Params) -> None:
     if params.describe.sense == "closest":
         from kegcl.knowledge.sentences import SentenceEncoder
 
-        sense_encoder = SentenceEncoder(params.sentence_encoder)
+        sense_encoder = SentenceEncoder(params.sentence_encoder.name)
     describer = Describer(
         KnowledgeGraph.load(_stage.GRAPH),
         Glossary(_stage.GLOSSARY),

@@ -13,7 +13,7 @@ from stages import _stage
 def main(params: Params) -> None:
     retriever = PairRetriever(
         KnowledgeGraph.load(_stage.GRAPH),
-        SentenceEncoder(params.sentence_encoder),
+        SentenceEncoder(params.sentence_encoder.name),
         max_nodes=params.retrieve.max_nodes,
     )
     subgraphs, uncapped_sizes = retriever.retrieve(

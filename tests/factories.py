@@ -49,8 +49,8 @@ def tiny_changes(tiny_lm, **changes):
             "conceptnet": str(SAMPLE / "conceptnet.csv"),
             "wiktionary": str(SAMPLE / "wiktionary.jsonl"),
         },
-        "sentence_encoder": tiny_lm,
-        "lm": {"name": tiny_lm, "frozen_layers": 0},
+        "sentence_encoder": {"name": tiny_lm},
+        "lm": {"name": tiny_lm},
         "graph": {"width": 16},
         "train": {"epochs": 1, "precision": "float32"},
     }

@@ -4,6 +4,8 @@ import ast
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+# These accept or refuse parameters and change no output, so editing them need rerun nothing.
+CHECKS = {"kegcl/params.py", "kegcl/preflight.py"}
 
 
 def direct_imports(path):
@@ -21,10 +23,10 @@ def direct_imports(path):
 
 
 def source_files(path):
-    """`path` and every file of the project that it imports, however indirectly."""
+    """`path` and every file of the project that it imports, however indirectly, but the checks."""
     found, pending = set(), [path]
     while pending:
         found.add(current := pending.pop())
         candidates = {name.replace(".", "/") + ".py" for name in direct_imports(current)}
-        pending += [each for each in candidates - found if (ROOT / each).is_file()]
+        pending += [each for each in candidates - found - CHECKS if (ROOT / each).is_file()]
     return found

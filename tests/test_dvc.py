@@ -90,6 +90,7 @@ def test_second_repro_runs_nothing(repository):
 def test_lambda_reruns_training_alone_and_shows_in_the_diff(repository):
     assert stages_run(run(repository, "dvc exp run -S lambda=0.2")) == {"train", "evaluate"}
     assert_diff_shows_the_new_loss(repository)
+    assert not stages_run(run(repository, "dvc exp run -S lambda=0.1")), "the run cache has it"
 
 
 def test_fresh_clone_reproduces_preprocessing_and_diffs_against_the_baseline(repository, tmp_path):
@@ -140,4 +141,8 @@ def test_first_stage_to_run_reports_a_later_stages_bad_value(repository):
 def test_plots_draw_the_curves(repository):
     plots = json.loads(run(repository, "dvc plots show --json"))
     assert not plots.get("errors")
-    assert set(plots["data"]) == {"Training loss", "Dev accuracy", "Dev loss"}
+    assert set(plots["data"]) == {
+        "metrics/train_curve.csv",
+        "metrics/dev_curve.csv",
+        "Parts of the loss",
+    }

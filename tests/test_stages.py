@@ -6,6 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from kegcl.pretrained import load_tokenizer
 from tests.factories import SAMPLE, tiny_params
 
 
@@ -46,6 +47,13 @@ def test_reordering_choices_reorders_the_scores(project, tmp_path, tiny_lm, run_
     for original, reordered in zip(before.scores, after.scores, strict=True):
         assert reordered == pytest.approx(original[::-1], abs=1e-5)
     assert after.prediction.equals(before.prediction)
+
+
+def test_model_folder_has_its_tokenizer_and_no_source_folder(project):
+    assert load_tokenizer(str(project / "data/model/lm"), parameter="").tokenize("Water") == [
+        "water"
+    ]
+    assert str(SAMPLE) not in (project / "data/model/model.json").read_text()
 
 
 def test_metrics_follow_from_the_stored_predictions_and_the_curve(project):

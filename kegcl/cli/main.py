@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from kegcl.errors import KegclError
-
-if TYPE_CHECKING:
-    from kegcl.params import Params
 
 _PARAMS = Path("params.yaml")
 
@@ -43,6 +40,7 @@ def preset(
     """Replace params.yaml with a named recipe."""
     from kegcl.artifacts import write_text
     from kegcl.params import load_params
+    from kegcl.preflight import missing_sources
     from kegcl.presets import preset_text
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
@@ -53,23 +51,19 @@ def preset(
             raise KegclError("no dvc.yaml here; run this in the project's top folder")
         write_text(_PARAMS, text)
         typer.echo(f"Wrote the {name} preset to {_PARAMS}.")
-        for key, path in _missing_sources(load_params(_PARAMS)):
+        for key, path in missing_sources(load_params(_PARAMS)):
             typer.echo(f"Before `dvc repro`: put the data at {path}, or pass --{key} PATH.")
 
 
 @app.command()
 def check() -> None:
-    """Check params.yaml, and that its sources exist."""
+    """Check params.yaml, and the files and models that it names."""
     from kegcl.params import load_params
+    from kegcl.preflight import preflight
 
     with _one_line_errors():
-        for key, path in _missing_sources(load_params(_PARAMS)):
-            raise KegclError(f"{_PARAMS}: sources.{key}: {path} does not exist")
+        preflight(load_params(_PARAMS))
     typer.echo(f"{_PARAMS} is valid.")
-
-
-def _missing_sources(params: "Params") -> list[tuple[str, str]]:
-    return [(key, path) for key, path in params.sources if not Path(path).exists()]
 
 
 def _as_source(path: Path) -> str:

@@ -44,6 +44,7 @@ _MERGES = {
     for merged, absorbed in _ABSORBS.items()
     for name in (merged, *absorbed)
 }
+RELATIONS = [name.lower() for name in _ABSORBS]
 _FIELDS = ["uri", "relation", "start", "end", "details"]
 _ENGLISH = "/c/en/"
 

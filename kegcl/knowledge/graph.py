@@ -118,7 +118,7 @@ def build_graph(
     hubs = pa.array([normalize_term(hub) for hub in params.drop_hubs], pa.string())
     is_hub = pc.is_in(names, hubs).to_numpy(zero_copy_only=False)
     dropped = is_hub[head] | is_hub[tail]
-    dropped |= np.isin(relation, _relation_numbers(params.drop_relations, relations))
+    dropped |= np.isin(relation, relation_numbers(params.drop_relations, relations))
     if params.drop_self_loops:
         dropped |= head == tail
     edges = edges[~dropped[edges]]
@@ -138,7 +138,8 @@ def _merged_relations(merges: Mapping[str, Merge]) -> list[str]:
     return sorted({merge.relation for merge in merges.values()})
 
 
-def _relation_numbers(names: Sequence[str], relations: Sequence[str]) -> list[int]:
+def relation_numbers(names: Sequence[str], relations: Sequence[str]) -> list[int]:
+    """The positions in `relations` of the names in `knowledge.drop_relations`."""
     number = {relation.lower(): index for index, relation in enumerate(relations)}
     for name in names:
         if name.lower() not in number:

@@ -10,7 +10,7 @@ from kegcl._progress import progress
 from kegcl.hardware import best_device
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
 
-_PARAMETER = "sentence_encoder"
+_PARAMETER = "sentence_encoder.name"
 _TOKENS_A_BATCH = 2048
 
 

@@ -28,7 +28,7 @@ class EdgeScattering(nn.Module):
         # A node sums dozens of these vectors, which at full size would drown its own features.
         with torch.no_grad():
             for weight in self.mlp[-1].parameters():
-                weight *= 0.1
+                weight.mul_(0.1)
 
     def forward(self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
         # Rows of zeros stand for the self-loops, which scatter nothing.

@@ -34,10 +34,14 @@ class TextEncoder(nn.Module):
         stack = next((stack for stack in stacks if len(stack) == depth), None)
         if stack is None:
             raise ValueError("this model's layers share their weights")
-        if layers > depth:
+        if not 0 < layers <= depth:
             raise ValueError(f"this model has {depth} layers")
-        self.lm.requires_grad_(False)
-        stack[layers:].requires_grad_(True)
+        # Weights are listed from the input up, so a final norm stays trainable.
+        *_, highest = stack[layers - 1].parameters()
+        for weight in self.lm.parameters():
+            weight.requires_grad_(False)
+            if weight is highest:
+                break
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

@@ -13,5 +13,7 @@ lm:
   learning_rate: 5.0e-5
 graph:
   width: 96
+scorer:
+  width: 96
 train:
   epochs: 3

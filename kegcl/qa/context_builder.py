@@ -42,9 +42,10 @@ class ContextBuilder:
             raise KegclError(f"context.max_tokens: {lm_name} takes {limit} tokens at most")
 
         # One pair shows where this tokenizer puts its special tokens and segment ids.
-        probe = self._tokenizer("a", "a")
-        ids, parts = probe["input_ids"], probe.sequence_ids()
-        first, second = ([at for at, part in enumerate(parts) if part == side] for side in (0, 1))
+        probe = self._tokenizer("a", "a", return_special_tokens_mask=True)
+        ids = probe["input_ids"]
+        words = [at for at, special in enumerate(probe["special_tokens_mask"]) if not special]
+        first, second = words[: len(words) // 2], words[len(words) // 2 :]
         self._opening = ids[: first[0]]
         self._separator = ids[first[-1] + 1 : second[0]]
         self._closing = ids[second[-1] + 1 :]

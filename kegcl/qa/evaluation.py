@@ -51,7 +51,7 @@ class Prediction(NamedTuple):
         choices = self.question.choices
         if self.answer is None:
             return None
-        return choices[self.choice].casefold() == choices[self.answer].casefold()
+        return choices[self.choice] == choices[self.answer]
 
 
 @torch.inference_mode()

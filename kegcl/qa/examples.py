@@ -71,7 +71,7 @@ class Examples:
             choices = [self.questions[at].choices for at in examples]
             wrong = torch.tensor(
                 [
-                    text.casefold() != texts[answer].casefold()
+                    text != texts[answer]
                     for texts, answer in zip(choices, answers, strict=True)
                     for text in texts
                 ]

@@ -48,8 +48,8 @@ class KegclModel(nn.Module):
             ).requires_grad_(params.lambda_ > 0)
         self.scorer = GatedScorer(
             width=self.text.width + (width if self.reasoner else 0),
-            hidden_width=width,
-            dropout=params.graph.dropout,
+            hidden_width=params.scorer.width,
+            dropout=params.scorer.dropout,
         )
 
     def learning_rates(self) -> list[tuple[nn.Module, float]]:
@@ -102,5 +102,5 @@ def _text_encoder(lm: Any, params: Params) -> TextEncoder:
         try:
             encoder.freeze_lowest(params.lm.frozen_layers)
         except ValueError as error:
-            raise KegclError(f"lm.frozen_layers: cannot freeze that many; {error}") from None
+            raise KegclError(f"lm.frozen_layers: {error}") from None
     return encoder

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import transformers
 from safetensors import SafetensorError
@@ -16,16 +17,20 @@ _FORMAT, _VERSION = "model", 1
 _HEADER, _WEIGHTS, _LM_CONFIG = "model.json", "model.safetensors", "lm/config.json"
 
 
-def save_qa_model(folder: Path, model: KegclModel) -> None:
+def save_qa_model(folder: Path, model: KegclModel, tokenizer: Any) -> None:
     with atomic_path(folder / _WEIGHTS) as scratch:
         save_model(model, str(scratch))
     write_text(folder / _LM_CONFIG, model.text.lm.config.to_json_string())
+    tokenizer.save_pretrained(folder / "lm")
+    params = model.params.model_dump(by_alias=True)
+    # A model gets shared, and the folders of its maker's machine should not go with it.
+    params["sources"] = {key: Path(path).resolve().name for key, path in params["sources"].items()}
     header = {
         "format": _FORMAT,
         "version": _VERSION,
         "relations": model.relations,
         "feature_width": model.feature_width,
-        "params": model.params.model_dump(by_alias=True),
+        "params": params,
     }
     # Last, so that a folder with a header is whole.
     write_json(folder / _HEADER, header)

@@ -62,7 +62,13 @@ def fit(
     for epoch in range(1, params.epochs + 1):
         model.train()
         steps = _steps(data, params, [seed, epoch])
-        history.steps += trainer.train_epoch(data, steps, f"Epoch {epoch}/{params.epochs}")
+        try:
+            history.steps += trainer.train_epoch(data, steps, f"Epoch {epoch}/{params.epochs}")
+        except torch.OutOfMemoryError:
+            raise KegclError(
+                f"out of GPU memory; lower train.batch_size ({params.batch_size}), and raise "
+                "train.accumulation_steps to keep the questions in a step"
+            ) from None
         model.eval()
         dev = validate()
         history.epochs.append({"epoch": epoch} | {f"dev_{name}": dev[name] for name in dev})

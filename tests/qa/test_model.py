@@ -69,7 +69,7 @@ def test_batch_joins_the_context_node_to_grounded_concepts_and_adds_inverses(exa
 
 def test_a_choice_that_repeats_the_right_one_is_no_negative(examples):
     first, *others = examples.questions
-    repeated = replace(first, choices=["Same", "same", *first.choices[2:]])
+    repeated = replace(first, choices=["same", "same", *first.choices[2:]])
     answers = {each.id: 0 for each in examples.questions}
     batch = Examples([repeated, *others], examples.contexts, None, answers).batch(np.array([0]))
     assert batch.wrong.tolist() == [False, False] + [True] * (len(first.choices) - 2)
@@ -167,12 +167,13 @@ def test_any_encoder_trains_and_reloads_with_the_same_scores(tiny_lm, examples, 
     model = new_model(tiny_params(tiny_lm), examples, lm=transformers.AutoModel.from_config(config))
     losses(model, examples)["loss"].backward()
     assert any(name.startswith("text.lm") for name in learning(model))
-    save_qa_model(tmp_path, model)
+    save_qa_model(tmp_path, model, transformers.AutoTokenizer.from_pretrained(tiny_lm))
     assert scores(load_qa_model(tmp_path), examples).tolist() == scores(model, examples).tolist()
 
 
 def test_damaged_or_newer_model_is_refused(tiny_lm, examples, tmp_path):
-    save_qa_model(tmp_path, new_model(tiny_params(tiny_lm), examples))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_lm)
+    save_qa_model(tmp_path, new_model(tiny_params(tiny_lm), examples), tokenizer)
     weights, header = tmp_path / "model.safetensors", tmp_path / "model.json"
     weights.write_bytes(weights.read_bytes()[:-9])
     with pytest.raises(KegclError, match="damaged model"):
@@ -184,7 +185,7 @@ def test_damaged_or_newer_model_is_refused(tiny_lm, examples, tmp_path):
 
 def test_summary_is_accuracy_and_cross_entropy():
     predictions = [
-        Prediction(question("?", "ab"), np.log([1, 3]), 0),
+        Prediction(question("?", "aA"), np.log([1, 3]), 0),
         Prediction(question("?", "aba"), np.log([2, 1, 2]), 2),
         Prediction(question("?", "ab"), np.zeros(2), None),
     ]
@@ -194,7 +195,7 @@ def test_summary_is_accuracy_and_cross_entropy():
 
 @pytest.mark.gpu
 def test_cuda_gives_the_cpus_scores_and_gradients(tiny_lm, examples):
-    still = {"augment": {"node_drop": 0, "edge_drop": 0}, "graph": {"dropout": 0}}
+    still = {"augment": {"node_drop": 0, "edge_drop": 0}, "scorer": {"dropout": 0}}
     results = []
     for device in ("cpu", "cuda"):
         model = new_model(tiny_params(tiny_lm, **still), examples).to(device)

@@ -98,3 +98,12 @@ def test_bfloat16_applies_to_training_alone():
 def test_non_finite_loss_stops_training():
     with pytest.raises(KegclError, match="the loss became nan by step 1"):
         train(Regression(), points=[[torch.nan, 0, 0]])
+
+
+def test_running_out_of_memory_names_the_parameter_to_lower():
+    class Hungry(Regression):
+        def forward(self, batch):
+            raise torch.OutOfMemoryError
+
+    with pytest.raises(KegclError, match=r"lower train\.batch_size \(4\)"):
+        train(Hungry(), batch_size=4)
