@@ -1,6 +1,25 @@
 # Each stage depends on exactly the code that it imports, less the checks of parameters, which
 # change no output. tests/test_layout.py holds it to that.
 stages:
+  download:
+    cmd: python -m stages.download
+    params: [dataset, sources, download]
+    deps:
+      - stages/_stage.py
+      - stages/download.py
+      - kegcl/_downloads.py
+      - kegcl/_http.py
+      - kegcl/_official_files.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/_reading/lines.py
+    outs:
+      # KEGCL_CACHE holds the downloads. DVC must not cache or clear this folder, or it would
+      # delete files that a user put there.
+      - data/raw: {cache: false, persist: true}
+
   read_questions:
     cmd: python -m stages.read_questions
     params: [dataset, sources.questions, questions]
@@ -8,15 +27,22 @@ stages:
       - ${sources.questions}
       - stages/_stage.py
       - stages/read_questions.py
-      - kegcl/_lines.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/tables.py
+      - kegcl/qa/_answer_keys.py
       - kegcl/qa/datasets.py
       - kegcl/qa/question_files.py
       - kegcl/qa/questions.py
     outs:
       - data/questions.parquet
       - data/answers.parquet
+    metrics:
+      - metrics/questions.json: {cache: false}
 
   read_graph:
     cmd: python -m stages.read_graph
@@ -25,12 +51,18 @@ stages:
       - ${sources.conceptnet}
       - stages/_stage.py
       - stages/read_graph.py
-      - kegcl/_lines.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/tables.py
       - kegcl/knowledge/conceptnet.py
       - kegcl/knowledge/graph.py
+      - kegcl/knowledge/graph_sources.py
+      - kegcl/knowledge/graph_tables.py
       - kegcl/knowledge/terms.py
     outs:
       - data/graph
@@ -42,12 +74,18 @@ stages:
       - ${sources.wiktionary}
       - stages/_stage.py
       - stages/read_glossary.py
-      - kegcl/_lines.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/ragged.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/tables.py
       - kegcl/knowledge/glossary.py
+      - kegcl/knowledge/glossary_tables.py
+      - kegcl/knowledge/terms.py
       - kegcl/knowledge/wiktionary.py
     outs:
       - data/glossary.parquet
@@ -77,7 +115,8 @@ stages:
 
   describe:
     cmd: python -m stages.describe
-    params: [dataset, describe, ground.spacy_pipeline, sentence_encoder]
+    params: [dataset, describe, ground.spacy_pipeline, sentence_encoder,
+             wiktionary_api.enabled, wiktionary_api.url]
     deps:
       - data/questions.parquet
       - data/graph
@@ -85,18 +124,22 @@ stages:
       - data/groundings.parquet
       - stages/_stage.py
       - stages/describe.py
+      - kegcl/_http.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
+      - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
+      - kegcl/_reading/records.py
       - kegcl/knowledge/definitions.py
       - kegcl/knowledge/glossary.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/mentions.py
       - kegcl/knowledge/sentences.py
       - kegcl/knowledge/terms.py
+      - kegcl/knowledge/wiktionary_api.py
       - kegcl/knowledge/words.py
       - kegcl/qa/describer.py
       - kegcl/qa/descriptions.py
@@ -139,6 +182,7 @@ stages:
       - stages/_stage.py
       - stages/retrieve.py
       - kegcl/_progress.py
+      - kegcl/_spool.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
@@ -174,7 +218,9 @@ stages:
       - stages/_stage.py
       - stages/train.py
       - kegcl/_progress.py
+      - kegcl/_spool.py
       - kegcl/artifacts.py
+      - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/pretrained.py
@@ -197,6 +243,7 @@ stages:
       - kegcl/qa/examples.py
       - kegcl/qa/model.py
       - kegcl/qa/model_folder.py
+      - kegcl/qa/model_header.py
       - kegcl/qa/questions.py
       - kegcl/qa/reasoner.py
       - kegcl/qa/subgraphs.py
@@ -224,7 +271,9 @@ stages:
       - stages/_stage.py
       - stages/evaluate.py
       - kegcl/_progress.py
+      - kegcl/_spool.py
       - kegcl/artifacts.py
+      - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/ragged.py
@@ -246,6 +295,8 @@ stages:
       - kegcl/qa/examples.py
       - kegcl/qa/model.py
       - kegcl/qa/model_folder.py
+      - kegcl/qa/model_header.py
+      - kegcl/qa/prediction_files.py
       - kegcl/qa/questions.py
       - kegcl/qa/reasoner.py
       - kegcl/qa/subgraphs.py

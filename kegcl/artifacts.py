@@ -73,11 +73,17 @@ class TableFormat:
 
     def read(self, path: Path) -> tuple[pa.Table, dict[str, Any]]:
         """The table and its header."""
+        with self.open(path) as (file, header):
+            return file.read(), header
+
+    @contextmanager
+    def open(self, path: Path) -> Iterator[tuple[pq.ParquetFile, dict[str, Any]]]:
+        """The file, to read in pieces, and its header."""
         try:
             with pq.ParquetFile(path) as file:
                 header = json.loads((file.schema_arrow.metadata or {}).get(_HEADER_KEY, "{}"))
                 check_format(path, header, name=self.name, version=self.version)
-                return file.read(), header
+                yield file, header
         except FileNotFoundError:
             raise InputError(path, "no such file; `dvc repro` makes it") from None
         except (OSError, pa.ArrowInvalid) as error:

@@ -1,11 +1,21 @@
 """The typed contents of params.yaml. docs/parameters.md says what each key means."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
 from ruamel.yaml import YAML, YAMLError
 
 from kegcl.errors import InputError, first_line
@@ -20,6 +30,27 @@ _Share = Annotated[float, Field(ge=0, lt=1)]
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
+def _matching(pattern: str, expected: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise PydanticCustomError("pattern", f"should be {expected}")
+        return value
+
+    return AfterValidator(check)
+
+
+_Url = Annotated[str, _matching(r"https?://[^\s/]+\S*", "an http or https address")]
+_Sha256 = Annotated[str, _ANY_CASE, _matching("[0-9a-f]{64}", "64 hexadecimal digits, or null")]
+# It goes into a request header, within brackets.
+_Contact = Annotated[
+    str,
+    _matching(
+        r"(?=[ -~]{1,200}$)[^()]*(@|://)[^()]+",
+        "an email or web address in ASCII, without brackets",
+    ),
+]
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
@@ -30,8 +61,51 @@ class SourceParams(_Section):
     wiktionary: _Name
 
 
+class Address(_Section):
+    url: _Url
+    sha256: _Sha256 | None
+
+
+class DownloadParams(_Section):
+    timeout_seconds: _Positive
+    csqa_train: Address
+    csqa_dev: Address
+    csqa_test: Address
+    csqa_ids: Address
+    obqa: Address
+    conceptnet: Address
+    wiktionary: Address
+
+
+class WiktionaryApiParams(_Section):
+    enabled: bool
+    contact: _Contact | None
+    requests_per_minute: _Positive
+    url: _Url
+
+    @model_validator(mode="after")
+    def _has_contact(self) -> Self:
+        if self.enabled and not self.contact:
+            raise ValueError(
+                "wiktionary_api.contact: Wiktionary asks for a way to reach you; "
+                "give your email or web address"
+            )
+        return self
+
+
 class QuestionParams(_Section):
     passage_field: _Name | None
+    dev_share: Annotated[float, Field(gt=0, lt=1)]
+    test_share: _Share
+    split_seed: Annotated[int, Field(ge=0)]
+
+    @model_validator(mode="after")
+    def _leaves_training_questions(self) -> Self:
+        if self.dev_share + self.test_share >= 1:
+            raise ValueError(
+                "questions.dev_share and questions.test_share leave nothing to train on"
+            )
+        return self
 
 
 class KnowledgeParams(_Section):
@@ -116,12 +190,13 @@ class TrainParams(_Section):
     precision: Annotated[Literal["auto", "float32", "bfloat16"], _ANY_CASE]
 
 
-class Params(_Section):
+class ModelParams(_Section):
+    """What a trained model records: all but its maker's paths and addresses."""
+
     version: Literal[1]
     dataset: Annotated[Literal["sample", "csqa", "obqa", "custom"], _ANY_CASE]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     lambda_: _Weight = Field(alias="lambda")
-    sources: SourceParams
     questions: QuestionParams
     knowledge: KnowledgeParams
     ground: GroundParams
@@ -137,6 +212,15 @@ class Params(_Section):
     train: TrainParams
 
 
+class Params(ModelParams):
+    sources: SourceParams
+    download: DownloadParams
+    wiktionary_api: WiktionaryApiParams
+
+
+_Kind = TypeVar("_Kind", bound=ModelParams)
+
+
 def load_params(path: Path = Path("params.yaml")) -> Params:
     """Read and check a parameters file. Any fault is one line that names the key."""
     try:
@@ -148,10 +232,10 @@ def load_params(path: Path = Path("params.yaml")) -> Params:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or first_line(error)
         raise InputError(path, problem, line=mark.line + 1 if mark else None) from None
-    return parse_params(content, origin=path)
+    return parse_params(Params, content, origin=path)
 
 
-def parse_params(content: Any, *, origin: Path) -> Params:
+def parse_params(kind: type[_Kind], content: Any, *, origin: Path) -> _Kind:
     """Check parameters that were read from `origin`."""
     if not isinstance(content, Mapping):
         raise InputError(origin, "expected `key: value` lines; `kegcl preset NAME` writes them")
@@ -159,7 +243,7 @@ def parse_params(content: Any, *, origin: Path) -> Params:
     if isinstance(version, int) and version > _VERSION:
         raise InputError(origin, f"version {version} is newer than this kegcl's; upgrade kegcl")
     try:
-        return Params.model_validate(content)
+        return kind.model_validate(content)
     except ValidationError as error:
         # A misspelt key is both unknown and missing, and the unknown one is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")

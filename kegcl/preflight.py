@@ -3,24 +3,37 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from kegcl._official_files import official_files
 from kegcl.errors import KegclError
+from kegcl.knowledge.conceptnet import RELATIONS, is_conceptnet
+from kegcl.knowledge.graph_sources import check_dropped_relations
 from kegcl.params import Params
+from kegcl.qa.datasets import read_dataset
 
 
 def missing_sources(params: Params) -> list[tuple[str, str]]:
-    """The key and path of each source that does not exist."""
-    return [(key, path) for key, path in params.sources if not Path(path).exists()]
+    """The key and path of each source that neither exists nor can be downloaded."""
+    return [
+        (key, path)
+        for key, path in params.sources
+        if not (Path(path).exists() or official_files(params, key))
+    ]
 
 
 def preflight(params: Params) -> None:
-    """Raise for the first fault. Of the models, only configurations are downloaded."""
-    from kegcl.knowledge.conceptnet import RELATIONS
-    from kegcl.knowledge.graph import relation_numbers
-    from kegcl.pretrained import load_config
-
+    """Raise for the first fault. Nothing is downloaded but the models' configurations."""
     for key, path in missing_sources(params):
         raise KegclError(f"sources.{key}: {path} does not exist")
-    relation_numbers(params.knowledge.drop_relations, RELATIONS)
+    if all(file.path.exists() for file in official_files(params, "questions")):
+        read_dataset(params.dataset, Path(params.sources.questions), params.questions)
+    if official_files(params, "conceptnet") or is_conceptnet(Path(params.sources.conceptnet)):
+        check_dropped_relations(params.knowledge, RELATIONS)
+    _check_models(params)
+
+
+def _check_models(params: Params) -> None:
+    from kegcl.pretrained import load_config
+
     pipeline = params.ground.spacy_pipeline
     installed = pipeline.isidentifier() and find_spec(pipeline)
     if not (pipeline == "blank" or installed or Path(pipeline).is_dir()):

@@ -37,11 +37,6 @@ class Ragged:
         lengths = lists.value_lengths().to_numpy()
         return cls(lists.flatten().to_numpy(), offsets_from_lengths(lengths))
 
-    @classmethod
-    def concatenate(cls, parts: Sequence["Ragged"]) -> "Ragged":
-        lengths = np.concatenate([part.lengths for part in parts])
-        return cls(np.concatenate([part.values for part in parts]), offsets_from_lengths(lengths))
-
     def to_arrow(self) -> pa.Array:
         return pa.LargeListArray.from_arrays(self.offsets, self.values)
 

@@ -1,10 +1,9 @@
 """Define each question's key concept and each choice."""
 
-from kegcl.knowledge.glossary import Glossary
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.words import WordSplitter
 from kegcl.params import Params
-from kegcl.qa.describer import Describer
+from kegcl.qa.describer import Describer, sense_sources
 from kegcl.qa.descriptions import description_metrics, save_descriptions
 from kegcl.qa.groundings import load_groundings
 from kegcl.qa.questions import load_questions
@@ -19,7 +18,7 @@ def main(params: Params) -> None:
         sense_encoder = SentenceEncoder(params.sentence_encoder.name)
     describer = Describer(
         KnowledgeGraph.load(_stage.GRAPH),
-        Glossary(_stage.GLOSSARY),
+        sense_sources(_stage.GLOSSARY, params.wiktionary_api),
         WordSplitter(params.ground.spacy_pipeline),
         use_question_concept=params.describe.use_question_concept,
         sense_encoder=sense_encoder,

@@ -1,15 +1,18 @@
-"""Read Wiktionary into the glossary store."""
+"""Read Wiktionary, or a user's own glossary, into the glossary store."""
 
 from pathlib import Path
 
 from kegcl.knowledge.glossary import write_glossary
-from kegcl.knowledge.wiktionary import read_wiktionary
+from kegcl.knowledge.glossary_tables import read_glossary_table
+from kegcl.knowledge.wiktionary import is_wiktextract, read_wiktionary
 from kegcl.params import Params
 from stages import _stage
 
 
 def main(params: Params) -> None:
-    write_glossary(_stage.GLOSSARY, read_wiktionary(Path(params.sources.wiktionary)))
+    source = Path(params.sources.wiktionary)
+    read = read_wiktionary if is_wiktextract(source) else read_glossary_table
+    write_glossary(_stage.GLOSSARY, read(source))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,22 @@
-"""Read ConceptNet into the graph store."""
+"""Read ConceptNet, or a user's own graph, into the graph store."""
 
+import sys
 from pathlib import Path
 
-from kegcl.knowledge.conceptnet import read_conceptnet
+from kegcl.knowledge.graph_sources import read_graph
 from kegcl.params import Params
 from stages import _stage
 
 
 def main(params: Params) -> None:
-    read_conceptnet(Path(params.sources.conceptnet), params.knowledge).save(_stage.GRAPH)
+    graph = read_graph(Path(params.sources.conceptnet), params.knowledge)
+    graph.save(_stage.GRAPH)
+    dropped = graph.degree.sum() // 2 - len(graph.head)
+    print(
+        f"{len(graph.concepts):,} concepts, {len(graph.relations):,} relations and "
+        f"{len(graph.head):,} edges, after knowledge.drop_* removed {dropped:,}.",
+        file=sys.stderr,
+    )
 
 
 if __name__ == "__main__":

@@ -1,21 +1,30 @@
 """Read and split the questions, and put their answers in a file of their own."""
 
+import sys
+from collections import Counter
 from pathlib import Path
 
 from kegcl.params import Params
-from kegcl.preflight import preflight
 from kegcl.qa.datasets import read_dataset
-from kegcl.qa.questions import save_answers, save_questions
+from kegcl.qa.questions import SPLITS, UNLABELLED, save_answers, save_questions
 from stages import _stage
 
 
 def main(params: Params) -> None:
-    preflight(params)  # this stage runs first
-    questions, answers = read_dataset(
-        params.dataset, Path(params.sources.questions), passage_field=params.questions.passage_field
-    )
+    source = Path(params.sources.questions)
+    questions, answers = read_dataset(params.dataset, source, params.questions)
     save_questions(_stage.QUESTIONS, questions)
     save_answers(_stage.ANSWERS, answers)
+    counts = Counter(question.split for question in questions)
+    _stage.write_metrics(
+        "questions", params, {each: counts[each] for each in (*SPLITS, UNLABELLED)}
+    )
+    if counts[UNLABELLED]:
+        print(
+            f"Questions without an answer: {counts[UNLABELLED]}. They are not trained on or "
+            f"counted in accuracy, and `evaluate` answers them in {_stage.PREDICTIONS}.",
+            file=sys.stderr,
+        )
 
 
 if __name__ == "__main__":

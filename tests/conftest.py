@@ -8,6 +8,7 @@ import torch
 from hypothesis import settings
 
 from tests import factories
+from tests.server import Server
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -23,6 +24,20 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def waits(tmp_path, monkeypatch):
+    """The seconds that retries would have slept. The cache starts empty."""
+    monkeypatch.setenv("KEGCL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("kegcl._http.sleep", (slept := []).append)
+    return slept
 
 
 @pytest.fixture(scope="session")

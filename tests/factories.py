@@ -63,6 +63,17 @@ def tiny_params(tiny_lm, **changes):
     return load_preset("sample", tiny_changes(tiny_lm, **changes))
 
 
+def question_params(**changes):
+    return load_preset("sample", {"questions": changes}).questions
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
 def question(text, choices, id="q", **fields):
     labels = [chr(ord("A") + at) for at in range(len(choices))]
     return Question(id=id, text=text, choices=list(choices), labels=labels, **fields)

@@ -1,5 +1,6 @@
 """The pipeline under real DVC, in a temporary repository, with a small random encoder."""
 
+import gzip
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from kegcl.presets import preset_text
-from tests.factories import tiny_changes
+from tests.factories import SAMPLE, tiny_changes
 from tests.imports import ROOT
 
 pytestmark = pytest.mark.slow
@@ -146,3 +147,52 @@ def test_plots_draw_the_curves(repository):
         "metrics/dev_curve.csv",
         "Parts of the loss",
     }
+
+
+@pytest.fixture
+def official_sources(server, tmp_path, tiny_lm, monkeypatch):
+    """params.yaml for `csqa`, with the sample served in the official files' place."""
+    monkeypatch.setenv("KEGCL_CACHE", str(tmp_path / "cache"))
+    train = (SAMPLE / "questions/train.jsonl").read_bytes()
+    files = {
+        "csqa_train": train,
+        "csqa_dev": (SAMPLE / "questions/dev.jsonl").read_bytes(),
+        "csqa_test": (SAMPLE / "questions/test.jsonl").read_bytes(),
+        "csqa_ids": "\n".join(json.loads(line)["id"] for line in train.splitlines()[9:]).encode(),
+        "conceptnet": gzip.compress((SAMPLE / "conceptnet.csv").read_bytes()),
+        "wiktionary": gzip.compress((SAMPLE / "wiktionary.jsonl").read_bytes()),
+    }
+    server.files |= {f"/{key}": body for key, body in files.items()}
+    download = {key: {"url": f"{server.url}/{key}", "sha256": None} for key in files}
+    changes = tiny_changes(tiny_lm, download=download)
+    del changes["sources"]
+    return changes
+
+
+def test_official_data_is_fetched_once_and_stays_out_of_git(
+    repository, tmp_path, server, official_sources
+):
+    run(tmp_path, f"git clone {repository} clone")
+    set_author(clone := tmp_path / "clone")
+    (clone / "params.yaml").write_text(preset_text("csqa", official_sources))
+    (clone / "data/raw/mine.txt").write_text("a user's own file")
+    assert stages_run(run(clone, "dvc exp run --name first")) == ALL_STAGES
+    assert (clone / "data/raw/mine.txt").exists()
+    assert run(clone, "git ls-tree -r --name-only first data/raw") == "data/raw/.gitignore\n"
+    assert not stages_run(run(clone, "dvc repro"))
+
+    # Another question set, in a copy without data/raw, reads neither dump again.
+    other = f"-S dataset=custom -S sources.questions={ROOT}/data/astronomy/questions.csv"
+    output = run(clone, f"dvc exp run --temp {other} tokenize")
+    assert stages_run(output) == {"download", "read_questions", "ground", "describe", "tokenize"}
+    assert sorted(server.paths) == sorted(server.files)
+
+
+def test_bad_question_is_reported_before_any_download(
+    repository, tmp_path, server, official_sources
+):
+    (tmp_path / "q.csv").write_text("id,question,A,B,answer\n1,?,x,y,A\n1,?,x,y,B\n")
+    changes = official_sources | {"sources": {"questions": str(tmp_path / "q.csv")}}
+    (repository / "params.yaml").write_text(preset_text("custom", changes))
+    assert "q.csv:3: id '1' is already used" in run(repository, "dvc repro", check=False)
+    assert not server.requests

@@ -17,6 +17,8 @@ def test_stage_depends_on_exactly_the_code_it_imports(name):
 
 def test_every_parameter_reruns_some_stage():
     listed = {key for stage in STAGES.values() for key in stage["params"]}
+    # These change how Wiktionary is asked, and not what it answers.
+    listed |= {"wiktionary_api.contact", "wiktionary_api.requests_per_minute"}
     for name, value in load_preset("sample").model_dump(by_alias=True, exclude={"version"}).items():
         assert name in listed or {f"{name}.{key}" for key in value} <= listed
 

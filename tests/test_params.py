@@ -34,6 +34,15 @@ def load_edited(tmp_path, old, new):
         ("heads: 4", "heads: 7", "must be a multiple of graph.heads (7)"),
         (r"  max_nodes: \d+", "  - 3", "retrieve: expected a section"),
         ("seed: 0", "seed: 0\nseed: 1", 'params.yaml:5: found duplicate key "seed"'),
+        ("enabled: false", "enabled: true", "wiktionary_api.contact: Wiktionary asks for"),
+        (
+            "contact: null",
+            r'contact: "a@b.org\\nX: y"',
+            "wiktionary_api.contact: should be an email",
+        ),
+        (r"sha256: \w+", "sha256: abc", "download.csqa_train.sha256: should be 64 hexadecimal"),
+        (r"url: \S+", "url: /etc", "wiktionary_api.url: should be an http or https address"),
+        ("dev_share: 0.1", "dev_share: 0.9", "leave nothing to train on"),
         ("version: 1", "version: 2", "version 2 is newer"),
     ],
 )
@@ -71,20 +80,31 @@ def test_preset_writes_valid_parameters(kegcl, name):
     assert kegcl("preset", name).exit_code == 0
     params = load_params()
     assert params.dataset == name.removesuffix("-cpu")
-    assert params.lm.name.endswith("roberta-large") == (name in ("csqa", "obqa"))
+    assert params.lm.name.endswith("roberta-large") == (name in ("csqa", "obqa", "custom"))
     assert params.questions.passage_field is None
 
 
 def test_preset_makes_outside_paths_absolute_and_names_missing_sources(kegcl, tmp_path):
     (tmp_path / "my: #graph.csv").touch()
-    (tmp_path / "project/csqa").mkdir()
-    result = kegcl("preset", "csqa-cpu", "--conceptnet", "../my: #graph.csv", "--questions", "csqa")
+    (tmp_path / "project/terms.csv").touch()
+    result = kegcl(
+        "preset", "custom", "--conceptnet", "../my: #graph.csv", "--wiktionary", "terms.csv"
+    )
     sources = load_params().sources
-    assert (sources.conceptnet, sources.questions) == (str(tmp_path / "my: #graph.csv"), "csqa")
-    assert re.findall(r"--(\w+)", result.output) == ["wiktionary"]
+    assert (sources.conceptnet, sources.wiktionary) == (
+        str(tmp_path / "my: #graph.csv"),
+        "terms.csv",
+    )
+    assert re.findall(r"--(\w+)", result.output) == ["questions"]
     checked = kegcl("check")
     assert checked.exit_code == 1
-    assert "sources.wiktionary" in checked.output
+    assert "sources.questions" in checked.output
+
+
+def test_official_presets_ask_for_no_file_and_other_questions_are_not_the_sample(kegcl):
+    assert kegcl("preset", "csqa").output.count("\n") == 1
+    kegcl("preset", "sample", "--questions", "dvc.yaml")
+    assert load_params().dataset == "custom"
 
 
 def test_unknown_preset_leaves_the_file_alone(kegcl):

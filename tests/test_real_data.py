@@ -16,7 +16,7 @@ from kegcl.qa.datasets import read_dataset
 from kegcl.qa.groundings import load_groundings
 from kegcl.qa.questions import load_questions
 from kegcl.ragged import Ragged
-from tests.factories import KEEP_ALL
+from tests.factories import KEEP_ALL, question_params
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
 
 pytestmark = pytest.mark.slow
@@ -59,11 +59,14 @@ def test_retrieval_equals_the_plain_version(csqa):
 
 
 def test_openbookqa_from_its_folder_and_its_unpacked_archive(real_data, tmp_path):
-    questions, answers = read_dataset("obqa", real_data / "obqa")
+    questions, answers = read_dataset("obqa", real_data / "obqa", question_params())
     assert Counter(each.split for each in questions) == {"train": 4957, "dev": 500, "test": 500}
     with zipfile.ZipFile(real_data / "obqa/OpenBookQA-V1-Sep2018.zip") as archive:
         archive.extractall(tmp_path)
-    with_facts, same_answers = read_dataset("obqa", tmp_path, passage_field="fact1")
+    params = question_params(passage_field="fact1")
+    with_facts, same_answers = read_dataset("obqa", tmp_path, params)
+    zipped = read_dataset("obqa", real_data / "obqa/OpenBookQA-V1-Sep2018.zip", params)
+    assert zipped == (with_facts, same_answers)
     assert same_answers == answers
     assert all(each.passage for each in with_facts)
 

@@ -24,17 +24,20 @@ def preset(
     name: Annotated[
         str,
         typer.Argument(
-            help="sample; csqa or obqa (RoBERTa-large, for a GPU); csqa-cpu or obqa-cpu (MiniLM)."
+            help="sample; csqa, obqa or custom (RoBERTa-large, for a GPU); "
+            "csqa-cpu, obqa-cpu or custom-cpu (MiniLM)."
         ),
     ],
     questions: Annotated[
-        Path | None, typer.Option(exists=True, help="The folder of the data set's files.")
+        Path | None, typer.Option(exists=True, help="A file of questions, or a folder of them.")
     ] = None,
     conceptnet: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="ConceptNet's assertions.")
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="ConceptNet's dump, or your own graph."),
     ] = None,
     wiktionary: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A Wiktextract dump.")
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A Wiktextract dump, or your own glossary."),
     ] = None,
 ) -> None:
     """Replace params.yaml with a named recipe."""
@@ -45,8 +48,10 @@ def preset(
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
     sources = {key: _as_source(path) for key, path in given.items() if path}
+    # Metrics name their data set, and other questions are not the sample.
+    dataset = {"dataset": "custom"} if questions and name.lower() == "sample" else {}
     with _one_line_errors():
-        text = preset_text(name.lower(), {"sources": sources})
+        text = preset_text(name.lower(), {"sources": sources, **dataset})
         if not Path("dvc.yaml").is_file():
             raise KegclError("no dvc.yaml here; run this in the project's top folder")
         write_text(_PARAMS, text)
@@ -66,6 +71,29 @@ def check() -> None:
     typer.echo(f"{_PARAMS} is valid.")
 
 
+@app.command()
+def predict(
+    file: Annotated[
+        Path,
+        typer.Argument(help="Questions as CSV, TSV, JSONL, JSON or Parquet. Answers are optional."),
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            dir_okay=False,
+            help="OUT.csv gets headerless id,label rows; OUT.jsonl or OUT.parquet gets the scores.",
+        ),
+    ],
+) -> None:
+    """Answer a file of questions with the model that the pipeline trained."""
+    from kegcl.cli._predict import predict_file
+
+    with _one_line_errors():
+        typer.echo(predict_file(file, output))
+
+
 def _as_source(path: Path) -> str:
     """Relative inside the project and absolute outside, so that `--temp` runs find it."""
     path, project = path.resolve(), Path.cwd().resolve()
@@ -76,6 +104,6 @@ def _as_source(path: Path) -> str:
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except KegclError as error:
+    except (KegclError, OSError) as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from None

@@ -21,10 +21,25 @@ def _with_room(array: np.ndarray, size: int) -> np.ndarray:
 
 
 @_compile
+def _best_linked(
+    bridges: np.ndarray, seeds: np.ndarray, neighbors: np.ndarray, offsets: np.ndarray, limit: int
+) -> np.ndarray:
+    links = np.zeros(len(offsets) - 1, np.int32)
+    for seed in seeds:
+        for neighbor in neighbors[offsets[seed] : offsets[seed + 1]]:
+            links[neighbor] += 1
+    return bridges[np.sort(np.argsort(-links[bridges], kind="mergesort")[:limit])]
+
+
+@_compile
 def add_bridges(
-    seeds: np.ndarray, seed_offsets: np.ndarray, neighbors: np.ndarray, offsets: np.ndarray
+    seeds: np.ndarray,
+    seed_offsets: np.ndarray,
+    neighbors: np.ndarray,
+    offsets: np.ndarray,
+    limit: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's seeds, then, by id, the other concepts adjacent to two or more of them."""
+    """Each row's seeds, then, by id, up to `limit` other concepts adjacent to two or more."""
     row_count = len(seed_offsets) - 1
     # 2·row: adjacent to one seed so far. 2·row + 1: already among the nodes.
     stamp = np.full(len(offsets) - 1, -1, np.int32)
@@ -51,6 +66,10 @@ def add_bridges(
                     nodes[size] = neighbor
                     size += 1
         nodes[first_bridge:size].sort()
+        if size - first_bridge > limit:
+            kept = _best_linked(nodes[first_bridge:size], row_seeds, neighbors, offsets, limit)
+            size = first_bridge + limit
+            nodes[first_bridge:size] = kept
         node_offsets[row + 1] = size
     return nodes[:size].copy(), node_offsets
 

@@ -1,5 +1,6 @@
 """The reader of ConceptNet's assertions dump."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from kegcl._lines import read_lines, require_file
 from kegcl._progress import progress
+from kegcl._reading.lines import read_lines, top_lines
 from kegcl.errors import InputError, first_line
 from kegcl.knowledge.graph import KnowledgeGraph, Merge, build_graph
 from kegcl.params import KnowledgeParams
@@ -47,11 +48,16 @@ _MERGES = {
 RELATIONS = [name.lower() for name in _ABSORBS]
 _FIELDS = ["uri", "relation", "start", "end", "details"]
 _ENGLISH = "/c/en/"
+_ASSERTION = re.compile(r"(?i)[\s\"]*/a/.*/r/.*/c/")
+
+
+def is_conceptnet(path: Path) -> bool:
+    """Whether a file is in the dump's format, and not a plain table of edges."""
+    return _first_assertion(path) is not None
 
 
 def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     """The English part of a dump, plain or compressed, with its relations merged."""
-    require_file(path)
     try:
         batches = list(_english_facts(path))
     except (OSError, pa.ArrowInvalid) as error:
@@ -61,12 +67,17 @@ def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     return build_graph(pa.Table.from_batches(batches), _MERGES, params)
 
 
+def _first_assertion(path: Path) -> int | None:
+    return next((number for number, line in top_lines(path) if _ASSERTION.match(line)), None)
+
+
 def _english_facts(path: Path) -> Iterator[pa.RecordBatch]:
     names = pa.array(list(_MERGES))
     uris = pa.array([f"/r/{name}".lower() for name in _MERGES])
+    title_lines = (_first_assertion(path) or 1) - 1
     reader = csv.open_csv(
         path,
-        csv.ReadOptions(column_names=_FIELDS, block_size=1 << 22),
+        csv.ReadOptions(column_names=_FIELDS, block_size=1 << 22, skip_rows=title_lines),
         csv.ParseOptions(
             delimiter="\t",
             quote_char=False,
@@ -113,8 +124,11 @@ def _weights(details: pa.Array) -> pa.Array:
 
 def _locate_fault(path: Path, problem: str) -> InputError:
     """Read the file again, slowly, for the line number that Arrow does not give."""
+    first = _first_assertion(path) or 1
     for number, line in read_lines(path):
-        fields = line.split("\t")
+        if number < first:
+            continue
+        fields = line.strip("\r\n").split("\t")
         if len(fields) != len(_FIELDS):
             found = f"expected 5 tab-separated fields, found {len(fields)}"
             return InputError(path, found, line=number)

@@ -1,9 +1,9 @@
 """The store of headwords and their senses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +27,28 @@ class Sense(NamedTuple):
     refers_to: str | None = None
 
 
+class SenseSource(Protocol):
+    def listed_senses(self, headword: str) -> list[Sense]:
+        """A headword's glosses and pointers, in the source's order."""
+
+
+def resolved_senses(headword: str, sources: Sequence[SenseSource]) -> list[Sense]:
+    """A headword's glosses, each pointer replaced by those of the headword that it points to.
+
+    Each headword's senses come from the first source that has any.
+    """
+    senses, visited, pending = [], set(), [Sense("", "", headword)]
+    while pending:
+        sense = pending.pop()
+        if not (target := sense.refers_to):
+            senses.append(sense)
+        elif target not in visited:
+            visited.add(target)
+            listed = (source.listed_senses(target) for source in sources)
+            pending += reversed(next(filter(None, listed), []))
+    return senses
+
+
 def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
     """Store senses in the order given, in constant memory."""
     rows = (sense._asdict() for sense in senses)
@@ -48,18 +70,10 @@ class Glossary:
             np.argsort(entry, kind="stable"), offsets_from_lengths(np.bincount(entry))
         )
 
-    def senses(self, headword: str) -> list[Sense]:
-        """Glossed senses in the source's order, each pointer replaced by what it points to."""
-        return self._follow(headword, set())
-
-    def _follow(self, headword: str, visited: set[str]) -> list[Sense]:
-        if headword in visited or headword not in self._entry:
+    def listed_senses(self, headword: str) -> list[Sense]:
+        if headword not in self._entry:
             return []
-        visited.add(headword)
-        senses = []
-        for row in self._rows[self._entry[headword]].tolist():
-            if target := self._refers_to[row].as_py():
-                senses += self._follow(target, visited)
-            else:
-                senses.append(Sense(headword, self._gloss[row].as_py()))
-        return senses
+        return [
+            Sense(headword, self._gloss[row].as_py(), self._refers_to[row].as_py())
+            for row in self._rows[self._entry[headword]].tolist()
+        ]

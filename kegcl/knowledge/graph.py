@@ -1,7 +1,9 @@
 """The knowledge graph store."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kegcl.artifacts import TableFormat
-from kegcl.errors import KegclError
 from kegcl.knowledge.terms import normalize_term
 from kegcl.params import KnowledgeParams
 
@@ -118,7 +119,8 @@ def build_graph(
     hubs = pa.array([normalize_term(hub) for hub in params.drop_hubs], pa.string())
     is_hub = pc.is_in(names, hubs).to_numpy(zero_copy_only=False)
     dropped = is_hub[head] | is_hub[tail]
-    dropped |= np.isin(relation, relation_numbers(params.drop_relations, relations))
+    unwanted = set(map(relation_key, params.drop_relations))
+    dropped |= np.array([relation_key(name) in unwanted for name in relations])[relation]
     if params.drop_self_loops:
         dropped |= head == tail
     edges = edges[~dropped[edges]]
@@ -138,12 +140,7 @@ def _merged_relations(merges: Mapping[str, Merge]) -> list[str]:
     return sorted({merge.relation for merge in merges.values()})
 
 
-def relation_numbers(names: Sequence[str], relations: Sequence[str]) -> list[int]:
-    """The positions in `relations` of the names in `knowledge.drop_relations`."""
-    number = {relation.lower(): index for index, relation in enumerate(relations)}
-    for name in names:
-        if name.lower() not in number:
-            raise KegclError(
-                f"knowledge.drop_relations: no relation {name!r} among {', '.join(relations)}"
-            )
-    return [number[name.lower()] for name in names]
+@lru_cache(4096)
+def relation_key(name: str) -> str:
+    """One spelling for "PartOf", "part of" and "PART_OF"."""
+    return re.sub(r"[\s_]", "", name.casefold()) or name

@@ -55,7 +55,8 @@ class ConceptMatcher:
             if opening.lower in ARTICLES:
                 continue
             length = 0
-            for last in range(first, len(words)):
+            # The bound keeps a text of articles alone from taking quadratic time.
+            for last in range(first, min(len(words), first + 2 * self._max_ngram + 1)):
                 length += words[last].lower not in ARTICLES
                 if length > self._max_ngram or (last > first and words[last].follows_break):
                     break

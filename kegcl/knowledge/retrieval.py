@@ -43,11 +43,17 @@ class SubgraphRetriever:
         self._head_owns = head_owns[order]
         self._relation = graph.relation[order]
 
-    def nodes(self, seeds: Ragged) -> Ragged:
-        """Each row's distinct seeds, as given, then by id the concepts that link two of them."""
+    def nodes(self, seeds: Ragged, *, max_bridges: int | None = None) -> Ragged:
+        """Each row's distinct seeds, as given, then by id the concepts that link two of them.
+
+        Over `max_bridges`, those that link the most seeds are kept, and then the lower ids.
+        """
         neighbors = self._neighbors
+        limit = len(neighbors) if max_bridges is None else max_bridges
         return Ragged(
-            *_kernels.add_bridges(seeds.values, seeds.offsets, neighbors.values, neighbors.offsets)
+            *_kernels.add_bridges(
+                seeds.values, seeds.offsets, neighbors.values, neighbors.offsets, limit
+            )
         )
 
     def edges(self, nodes: Ragged) -> SubgraphEdges:

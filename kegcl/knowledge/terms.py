@@ -3,6 +3,7 @@
 import unicodedata
 
 ARTICLES = frozenset({"a", "an", "the"})
+MAX_TERM_CHARACTERS = 1_000
 
 _SPELLING = str.maketrans({"_": " ", "-": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
 

@@ -1,32 +1,57 @@
 """The reader of Wiktextract's dump of Wiktionary."""
 
-import unicodedata
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from kegcl._lines import read_json_lines
 from kegcl._progress import progress
+from kegcl._reading.json_files import json_line_objects
+from kegcl._reading.lines import decode, read_byte_lines, top_lines
+from kegcl._reading.records import clean_text
 from kegcl.errors import InputError
 from kegcl.knowledge.glossary import Sense
+
+_ENTRY = re.compile(r'\s*\{.*"(senses|lang_code|redirect)"\s*:')
+# Starting at the key's rarest character makes the search several times as fast.
+_LANGUAGE_CODE = re.compile(rb'_code"\s*:\s*"([^"]*)')
+
+
+def is_wiktextract(path: Path) -> bool:
+    """Whether a file is in the dump's format, and not a plain table of definitions."""
+    return any(_ENTRY.match(line) for _, line in top_lines(path))
 
 
 def read_wiktionary(path: Path) -> Iterator[Sense]:
     """Stream the English senses of a dump, plain or compressed, in the file's order."""
     found = False
-    for number, record in progress(read_json_lines(path), label="Wiktionary", unit="entries"):
+    for record, place in json_line_objects(path, _possibly_english(path)):
         if "redirect" in record:
             continue
         try:
             senses = _senses(record) if _text(record["lang_code"]).lower() == "en" else []
         except KeyError as error:
-            raise InputError(path, f"the entry has no {error} field", line=number) from None
+            raise InputError(place, f"the entry has no {error} field") from None
         except TypeError as error:
-            raise InputError(path, f"not a Wiktextract entry: {error}", line=number) from None
+            raise InputError(place, f"not a Wiktextract entry: {error}") from None
         found |= bool(senses)
         yield from senses
     if not found:
         raise InputError(path, "holds no English definition in Wiktextract's format")
+
+
+def _possibly_english(path: Path) -> Iterator[tuple[int, str]]:
+    """Most of the dump is whole lines that name other languages alone, and need no parsing."""
+    for number, raw in progress(read_byte_lines(path), label="Wiktionary", unit="entries"):
+        code = None
+        for code in _LANGUAGE_CODE.finditer(raw):
+            if code[1].strip().lower() == b"en":
+                break
+        else:
+            if code and raw.endswith((b"}\n", b"}\r\n")):
+                continue
+        if (line := decode(raw, path, number)).strip():
+            yield number, line
 
 
 def _senses(entry: dict[str, Any]) -> list[Sense]:
@@ -55,4 +80,4 @@ def _items(record: Any, field: str) -> list[Any]:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"expected text, got {value!r:.40}")
-    return " ".join(unicodedata.normalize("NFC", value).split())
+    return clean_text(value)

@@ -9,6 +9,9 @@ from spacy.lookups import load_lookups
 
 from kegcl.errors import KegclError
 
+# Lemmas need neither, and they take most of a pipeline's time.
+_UNUSED = ["parser", "ner"]
+
 
 class Word(NamedTuple):
     """A token that is neither space nor punctuation, at characters `start` to `end`."""
@@ -27,7 +30,9 @@ class WordSplitter:
 
     def __init__(self, pipeline: str) -> None:
         try:
-            self._nlp = spacy.blank("en") if pipeline == "blank" else spacy.load(pipeline)
+            self._nlp = (
+                spacy.blank("en") if pipeline == "blank" else spacy.load(pipeline, exclude=_UNUSED)
+            )
         except OSError:
             raise KegclError(
                 f"ground.spacy_pipeline: {pipeline} is not installed; "

@@ -14,12 +14,14 @@ from ruamel.yaml import YAML
 from kegcl.errors import KegclError
 from kegcl.params import Params, parse_params
 
-PRESETS = ("sample", "csqa", "csqa-cpu", "obqa", "obqa-cpu")
+PRESETS = ("sample", "csqa", "csqa-cpu", "obqa", "obqa-cpu", "custom", "custom-cpu")
 
 
 def load_preset(name: str, changes: Mapping[str, Any] | None = None) -> Params:
     """A preset's parameters. `changes` is nested as params.yaml is."""
-    return parse_params(YAML(typ="safe").load(preset_text(name, changes)), origin=Path(name))
+    return parse_params(
+        Params, YAML(typ="safe").load(preset_text(name, changes)), origin=Path(name)
+    )
 
 
 def preset_text(name: str, changes: Mapping[str, Any] | None = None) -> str:

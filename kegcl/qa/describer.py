@@ -1,21 +1,29 @@
 """Choosing which phrases of a question to define, and in which sense."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kegcl.knowledge.definitions import Entry, find_entries
-from kegcl.knowledge.glossary import Glossary
+from kegcl.knowledge.definitions import Entry, EntryFinder
+from kegcl.knowledge.glossary import Glossary, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import term_words
+from kegcl.knowledge.wiktionary_api import WiktionaryApi
 from kegcl.knowledge.words import WordSplitter
+from kegcl.params import WiktionaryApiParams
 from kegcl.qa.descriptions import Definition, Description
 from kegcl.qa.groundings import Grounding
 from kegcl.qa.questions import Question
 
 if TYPE_CHECKING:
     from kegcl.knowledge.sentences import SentenceEncoder
+
+
+def sense_sources(glossary: Path, api: WiktionaryApiParams) -> list[SenseSource]:
+    """The stored glossary and, if it is enabled, the API for what the glossary lacks."""
+    return [Glossary(glossary), *([WiktionaryApi(api)] if api.enabled else [])]
 
 
 class Describer:
@@ -27,14 +35,14 @@ class Describer:
     def __init__(
         self,
         graph: KnowledgeGraph,
-        glossary: Glossary,
+        sources: Sequence[SenseSource],
         splitter: WordSplitter,
         *,
         use_question_concept: bool,
         sense_encoder: "SentenceEncoder | None",
     ) -> None:
         self._degree = graph.degree
-        self._glossary = glossary
+        self._sources = sources
         self._splitter = splitter
         self._use_question_concept = use_question_concept
         self._sense_encoder = sense_encoder
@@ -46,9 +54,12 @@ class Describer:
         phrases = [phrase for ranked in grounded for phrase in ranked]
         phrases += [choice for question in questions for choice in question.choices]
         phrases += [question.concept for question in questions if question.concept]
-        entries = find_entries(phrases, self._glossary, self._splitter)
+        entries = EntryFinder(phrases, self._sources, self._splitter)
         wanted = [
-            [self._key_entry(question, ranked, entries), *map(entries.get, question.choices)]
+            [
+                self._key_entry(question, ranked, entries),
+                *map(entries.phrase_or_head_word, question.choices),
+            ]
             for question, ranked in zip(questions, grounded, strict=True)
         ]
         vectors = self._sense_vectors(questions, wanted)
@@ -68,12 +79,11 @@ class Describer:
         return sorted(degree, key=lambda phrase: (-len(term_words(phrase)), degree[phrase]))
 
     def _key_entry(
-        self, question: Question, ranked: list[str], entries: dict[str, Entry]
+        self, question: Question, ranked: list[str], entries: EntryFinder
     ) -> Entry | None:
-        if self._use_question_concept and question.concept in entries:
-            return entries[question.concept]
-        defined = (entries[phrase] for phrase in ranked if phrase in entries)
-        return next((entry for entry in defined if entry.rule != "head_word"), None)
+        concept = question.concept if self._use_question_concept else None
+        given = entries.phrase_or_head_word(concept) if concept else None
+        return given or next(filter(None, map(entries.whole_phrase, ranked)), None)
 
     def _sense_vectors(
         self, questions: Sequence[Question], wanted: list[list[Entry | None]]

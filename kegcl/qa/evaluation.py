@@ -1,37 +1,17 @@
-"""Scoring questions, and the per-question results."""
+"""Scoring questions."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import torch
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp
 
 from kegcl._progress import progress
-from kegcl.artifacts import TableFormat
 from kegcl.qa.examples import Examples
 from kegcl.qa.model import KegclModel
 from kegcl.qa.questions import Question
-
-_PREDICTIONS = TableFormat(
-    "predictions",
-    1,
-    pa.schema(
-        {
-            "id": pa.string(),
-            "split": pa.string(),
-            "labels": pa.list_(pa.string()),
-            "scores": pa.list_(pa.float32()),
-            "probabilities": pa.list_(pa.float32()),
-            "prediction": pa.string(),
-            "answer": pa.string(),
-            "correct": pa.bool_(),
-        }
-    ),
-)
 
 
 class Prediction(NamedTuple):
@@ -77,20 +57,3 @@ def summarize(predictions: Sequence[Prediction]) -> dict[str, float]:
         "accuracy": fmean(bool(each.correct) for each in marked),
         "loss": fmean(logsumexp(each.scores) - each.scores[each.answer] for each in marked),
     }
-
-
-def save_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
-    rows = (
-        {
-            "id": each.question.id,
-            "split": each.question.split,
-            "labels": each.question.labels,
-            "scores": each.scores,
-            "probabilities": softmax(each.scores),
-            "prediction": each.question.labels[each.choice],
-            "answer": None if each.answer is None else each.question.labels[each.answer],
-            "correct": each.correct,
-        }
-        for each in predictions
-    )
-    _PREDICTIONS.write(path, [_PREDICTIONS.from_rows(rows)])

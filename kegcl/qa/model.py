@@ -12,7 +12,7 @@ from kegcl.nn.contrastive import contrastive_loss
 from kegcl.nn.scorer import GatedScorer
 from kegcl.nn.segments import group_cross_entropy
 from kegcl.nn.text_encoder import TextEncoder
-from kegcl.params import Params
+from kegcl.params import ModelParams
 from kegcl.qa.batches import QuestionBatch
 from kegcl.qa.reasoner import GraphReasoner
 
@@ -26,7 +26,7 @@ class KegclModel(nn.Module):
     """
 
     def __init__(
-        self, lm: Any, params: Params, *, relations: Sequence[str], feature_width: int
+        self, lm: Any, params: ModelParams, *, relations: Sequence[str], feature_width: int
     ) -> None:
         super().__init__()
         self.params = params
@@ -94,7 +94,7 @@ class KegclModel(nn.Module):
             return self.scorer(torch.cat([z, *views[:1]], dim=1)), views
 
 
-def _text_encoder(lm: Any, params: Params) -> TextEncoder:
+def _text_encoder(lm: Any, params: ModelParams) -> TextEncoder:
     encoder = TextEncoder(lm, pooling=params.lm.pooling)
     if params.lm.frozen:
         encoder.freeze()

@@ -9,6 +9,8 @@ import pyarrow as pa
 from kegcl.artifacts import TableFormat
 
 SPLITS = ("train", "dev", "test")
+#: The split of every question that has no answer.
+UNLABELLED = "unlabelled"
 
 _QUESTIONS = TableFormat(
     "questions",

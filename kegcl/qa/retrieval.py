@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kegcl._progress import progress
+from kegcl._spool import concatenate_columns
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
 from kegcl.knowledge.sentences import SentenceEncoder
@@ -17,6 +18,8 @@ from kegcl.ragged import Ragged
 
 # Ranking takes some 50 bytes of scratch for each uncapped node, so it goes by chunks.
 _QUESTIONS_A_CHUNK = 512
+# Every candidate is embedded, and a question of hubs alone could name half of the graph.
+_MAX_BRIDGES = 5_000
 
 
 class Retrieved(NamedTuple):
@@ -41,30 +44,37 @@ class PairRetriever:
     def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
         starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
         chunks = [slice(start, start + _QUESTIONS_A_CHUNK) for start in starts]
-        candidates = [self._candidates(groundings[chunk]) for chunk in chunks]
-        occurring = _distinct([nodes for nodes, _ in candidates])
-        vectors, text_vector = self._embed(occurring, questions)
+        # Candidates are found twice, which is quick, so that only one chunk of them is ever held.
+        occurs, uncapped_sizes = np.zeros(len(self._graph.concepts), bool), []
+        for chunk in chunks:
+            nodes, _ = self._candidates(groundings[chunk])
+            occurs[nodes.values] = True
+            uncapped_sizes.append(nodes.lengths)
+        vectors, text_vector = self._embed(np.flatnonzero(occurs), questions)
+        vector_row, used = np.cumsum(occurs) - 1, np.zeros_like(occurs)
 
-        parts = []
-        shown = progress(chunks, label="Subgraphs", unit="chunks")
-        for chunk, (nodes, node_type) in zip(shown, candidates, strict=True):
-            rows = nodes.with_values(np.searchsorted(occurring, nodes.values))
+        def subgraphs_of(chunk: slice) -> dict[str, Ragged]:
+            nodes, node_type = self._candidates(groundings[chunk])
+            rows = nodes.with_values(vector_row[nodes.values])
             pairs = [(each.text, choice) for each in questions[chunk] for choice in each.choices]
             to_question, to_choice = (
                 similarities(vectors, rows, np.stack([text_vector[text] for text in texts]))
                 for texts in zip(*pairs, strict=True)
             )
-            parts.append(self._cap_and_connect(nodes, node_type, to_question, to_choice))
+            part = self._cap_and_connect(nodes, node_type, to_question, to_choice)
+            used[part["concept"].values] = True
+            return part
 
-        used = _distinct([part["concept"] for part in parts])
+        shown = progress(chunks, label="Subgraphs", unit="chunks")
+        columns = concatenate_columns(map(subgraphs_of, shown))
         subgraphs = Subgraphs(
             ids=[question.id for question in questions for _ in question.choices],
             relations=self._graph.relations,
-            vector_concepts=used,
-            vectors=vectors[np.searchsorted(occurring, used)].astype(np.float16),
-            **{name: Ragged.concatenate([part[name] for part in parts]) for name in parts[0]},
+            vector_concepts=np.flatnonzero(used).astype(np.int32),
+            vectors=vectors[vector_row[used]].astype(np.float16),
+            **columns,
         )
-        return Retrieved(subgraphs, np.concatenate([nodes.lengths for nodes, _ in candidates]))
+        return Retrieved(subgraphs, np.concatenate(uncapped_sizes))
 
     def _embed(
         self, concepts: np.ndarray, questions: Sequence[Question]
@@ -98,12 +108,9 @@ class PairRetriever:
         pairs = [
             each.concepts(choice) for each in groundings for choice in range(len(each.choices))
         ]
-        nodes = self._retriever.nodes(Ragged.from_rows([va + vq for va, vq in pairs]))
+        seeds = Ragged.from_rows([va + vq for va, vq in pairs])
+        nodes = self._retriever.nodes(seeds, max_bridges=max(_MAX_BRIDGES, self._max_nodes))
         grounded = np.array([(len(va), len(vq)) for va, vq in pairs], np.int64).reshape(-1, 2)
         counts = np.column_stack([grounded, nodes.lengths - grounded.sum(axis=1)])
         types = np.array([NodeType.ANSWER, NodeType.QUESTION, NodeType.BRIDGE], np.int8)
         return nodes, np.repeat(np.tile(types, len(pairs)), counts.ravel())
-
-
-def _distinct(parts: Sequence[Ragged]) -> np.ndarray:
-    return np.unique(np.concatenate([np.unique(part.values) for part in parts]))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from kegcl._spool import concatenate_columns
 from kegcl.artifacts import TableFormat
 from kegcl.ragged import Ragged
 
@@ -73,14 +74,20 @@ class Subgraphs:
 
     @classmethod
     def load(cls, folder: Path) -> "Subgraphs":
-        table, header = _SUBGRAPHS.read(folder / "subgraphs.parquet")
+        """Large columns are mapped from disk, so memory does not limit the number of questions."""
+        with _SUBGRAPHS.open(folder / "subgraphs.parquet") as (file, header):
+            ids = file.read(["id"])["id"].to_pylist()
+            pieces = map(file.read_row_group, range(file.num_row_groups))
+            columns = concatenate_columns(
+                {name: Ragged.from_arrow(piece[name]) for name in _LISTS} for piece in pieces
+            )
         vectors, vector_header = _VECTORS.read(folder / "vectors.parquet")
         return cls(
-            ids=table["id"].to_pylist(),
+            ids=ids,
             relations=header["relations"],
             vector_concepts=vectors["concept"].to_numpy(),
             vectors=Ragged.from_arrow(vectors["vector"]).values.reshape(-1, vector_header["width"]),
-            **{name: Ragged.from_arrow(table[name]) for name in _LISTS},
+            **columns,
         )
 
 

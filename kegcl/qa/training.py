@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from kegcl.errors import KegclError
-from kegcl.params import Params
+from kegcl.params import ModelParams
 from kegcl.pretrained import load_encoder
 from kegcl.qa.evaluation import predict, summarize
 from kegcl.qa.examples import Examples
@@ -13,7 +13,7 @@ from kegcl.qa.model import KegclModel
 from kegcl.training.loop import History, fit
 
 
-def new_model(params: Params, examples: Examples, *, lm: Any = None) -> KegclModel:
+def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> KegclModel:
     """An untrained model that fits `examples`, its new weights drawn from `params.seed`.
 
     `lm` is an encoder to use in place of the one that `lm.name` names.
@@ -33,7 +33,7 @@ def new_model(params: Params, examples: Examples, *, lm: Any = None) -> KegclMod
     )
 
 
-def train_model(params: Params, train: Examples, dev: Examples) -> tuple[KegclModel, History]:
+def train_model(params: ModelParams, train: Examples, dev: Examples) -> tuple[KegclModel, History]:
     """The model of the epoch with the best dev accuracy. Test questions play no part."""
     model = new_model(params, train)
     history = fit(

@@ -1,10 +1,12 @@
 import gzip
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
-from kegcl.knowledge.conceptnet import read_conceptnet
 from kegcl.knowledge.graph import Fact, KnowledgeGraph
+from kegcl.knowledge.graph_sources import read_graph
 from kegcl.params import KnowledgeParams
 from kegcl.presets import load_preset
 from tests.factories import KEEP_ALL
@@ -30,7 +32,7 @@ DUMP = (
 
 def read(tmp_path, content, params=KEEP_ALL, name="dump.csv"):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_conceptnet(tmp_path / name, params)
+    return read_graph(tmp_path / name, params)
 
 
 def edges(graph):
@@ -73,9 +75,20 @@ def test_stored_graph_keeps_each_edges_source_relation_and_direction(tmp_path):
         ("dump.csv", DUMP.replace("HasA", "Has A").upper()),
         ("dump.csv", DUMP.replace("\t", '"\t"')),
         ("dump.csv", "uri\trelation\tstart\tend\tjson\n" + DUMP),
+        ("dump.csv", "\nConceptNet, English part\n\n" + DUMP),
         ("dump.csv", "".join(reversed(DUMP.splitlines(keepends=True)))),
     ],
-    ids=["gzip", "windows", "blank rows", "padded", "upper case", "quoted", "header", "reversed"],
+    ids=[
+        "gzip",
+        "windows",
+        "blank rows",
+        "padded",
+        "upper case",
+        "quoted",
+        "header",
+        "title",
+        "reversed",
+    ],
 )
 def test_saved_otherwise_gives_the_same_graph(tmp_path, name, content):
     assert edges(read(tmp_path, content, name=name)) == edges(read(tmp_path, DUMP))
@@ -110,3 +123,19 @@ def test_unknown_relation_to_drop_is_named(tmp_path):
     params = KnowledgeParams(drop_self_loops=True, drop_relations=["hascontxt"], drop_hubs=[])
     with pytest.raises(KegclError, match=r"knowledge\.drop_relations: no relation 'hascontxt'"):
         read(tmp_path, DUMP, params)
+
+
+TERM = st.sampled_from(["null", "nan", "na", "none", "café", "猫", "1", "true", "a_b", "it's"])
+END = st.tuples(st.sampled_from(["en", "en", "enm", "fr"]), TERM, st.sampled_from(["", "/n/wn/x"]))
+
+
+@given(st.lists(st.tuples(st.sampled_from(["IsA", "HasA", "FormOf"]), END, END), max_size=12))
+def test_any_dump_gives_the_facts_that_a_plain_loop_finds(tmp_path_factory, rows):
+    rows = [*rows, ("IsA", ("en", "cat", ""), ("en", "pet", ""))]
+    dump = "".join(row(name, *(f"/c/{a}/{b}{c}" for a, b, c in ends)) for name, *ends in rows)
+    graph = read(tmp_path_factory.mktemp("case"), dump)
+    assert {graph.fact(edge) for edge in range(len(graph.head))} == {
+        Fact(start[1], name, end[1], 1.0)
+        for name, start, end in rows
+        if name != "FormOf" and start[0] == end[0] == "en"
+    }

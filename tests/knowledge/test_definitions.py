@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
-from kegcl.knowledge.definitions import find_entries
+from kegcl.knowledge.definitions import EntryFinder
 from kegcl.knowledge.glossary import Glossary, write_glossary
 from kegcl.knowledge.wiktionary import read_wiktionary
 
@@ -54,13 +56,15 @@ def load(tmp_path, lines):
     ],
 )
 def test_first_matching_rule_gives_the_senses(tmp_path, splitter, phrase, rule, headword, glosses):
-    found = find_entries([phrase], load(tmp_path, ENTRIES), splitter)[phrase]
+    found = EntryFinder([phrase], [load(tmp_path, ENTRIES)], splitter).phrase_or_head_word(phrase)
     assert found.rule == rule
     assert [sense[:2] for sense in found.senses] == [(headword, gloss) for gloss in glosses]
 
 
 def test_cycles_and_unknown_words_have_no_entry(tmp_path, splitter):
-    assert find_entries(["ping", "zebra", "?!"], load(tmp_path, ENTRIES), splitter) == {}
+    phrases = ["ping", "zebra", "?!"]
+    finder = EntryFinder(phrases, [load(tmp_path, ENTRIES)], splitter)
+    assert list(map(finder.phrase_or_head_word, phrases)) == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -81,3 +85,26 @@ def test_faults_name_their_line_and_leave_no_file(tmp_path, line, message):
 def test_dump_without_english_is_refused(tmp_path):
     with pytest.raises(KegclError, match="no English definition"):
         load(tmp_path, ENTRIES[:1])
+
+
+def test_cut_is_noticed_within_another_language(tmp_path):
+    (tmp_path / "dump.jsonl").write_text("\n".join(map(json.dumps, ENTRIES[::-1]))[:-5])
+    with pytest.raises(KegclError, match=f"dump.jsonl:{len(ENTRIES)}: expected one whole"):
+        list(read_wiktionary(tmp_path / "dump.jsonl"))
+
+
+CODE = st.sampled_from(["en", "EN", "enm", "fr"])
+GLOSS = st.sampled_from(["Été.", '"lang_code": "en"', '"lang_code": "fr"}'])
+
+
+@given(st.lists(st.tuples(CODE, CODE, GLOSS), max_size=8), st.sampled_from([":", " : "]))
+def test_skipping_other_languages_unparsed_loses_no_english(tmp_path_factory, cases, colon):
+    cases = [("en", "fr", "First."), *cases]
+    records = [
+        {"translations": [{"lang_code": nested}]} | entry("word", gloss, lang_code=code)
+        for code, nested, gloss in cases
+    ]
+    path = tmp_path_factory.mktemp("case") / "dump.jsonl"
+    path.write_text("".join(json.dumps(each, separators=(",", colon)) + "\n" for each in records))
+    expected = [gloss for code, _, gloss in cases if code.lower() == "en"]
+    assert [sense.gloss for sense in read_wiktionary(path)] == expected

@@ -55,3 +55,11 @@ def test_a_named_pipeline_supplies_the_lemmas(tmp_path, splitter):
 def test_missing_pipeline_names_the_parameter():
     with pytest.raises(KegclError, match=r"ground\.spacy_pipeline: en_nothing"):
         WordSplitter("en_nothing")
+
+
+def test_en_core_web_sm_grounds_by_lemmas_in_context():
+    pytest.importorskip("en_core_web_sm")
+    trained = WordSplitter("en_core_web_sm")
+    assert find(trained, "She rode her bike") == [("ride_bike", "rode her bike")]
+    (words,) = trained.split(["He saw a saw."])
+    assert [word.lemma for word in words] == ["he", "see", "a", "saw"]

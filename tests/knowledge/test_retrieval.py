@@ -68,3 +68,14 @@ def test_similarities_equal_a_matrix_product():
     rows = Ragged.from_rows([[8, 0, 3], [], [3, 5]])
     expected = (vectors @ queries.T)[[8, 0, 3, 3, 5], [0, 0, 0, 2, 2]]
     assert similarities(vectors, rows, queries) == pytest.approx(expected, rel=1e-5)
+
+
+@given(graphs_and_seeds(), st.integers(0, 3))
+def test_bridge_limit_keeps_those_that_link_the_most_seeds(case, limit):
+    graph, seeds = case
+    plain = to_networkx(graph)
+    nodes = SubgraphRetriever(graph).nodes(Ragged.from_rows(seeds), max_bridges=limit)
+    for row, concepts in enumerate(seeds):
+        bridges = plain_subgraph(plain, concepts)[0] - set(concepts)
+        ranked = sorted((-len({*nx.all_neighbors(plain, b)} & {*concepts}), b) for b in bridges)
+        assert nodes[row].tolist() == concepts + sorted(bridge for _, bridge in ranked[:limit])

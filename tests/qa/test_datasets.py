@@ -1,91 +1,120 @@
 import json
+import zipfile
+from collections import Counter
 
 import pytest
 
 from kegcl.errors import KegclError
 from kegcl.qa.datasets import read_dataset
-from tests.factories import question
+from tests.factories import question_params, write_files
 
 
-def line(id, answer="B", choices=("tea", "café"), labels="AB", **extra):
-    listed = [{"label": label, "text": text} for label, text in zip(labels, choices, strict=False)]
-    record = {"id": id, "question": {"stem": "Drink what?", "choices": listed}, "answerKey": answer}
-    return json.dumps(record | extra, ensure_ascii=False) + "\n"
+def lines(*ids, answer="B", **extra):
+    def record(id):
+        return {
+            "id": id,
+            "question": f"Drink {id}?",
+            "choices": ["tea", "ale"],
+            "answerKey": answer,
+        }
+
+    return "".join(json.dumps(record(id) | extra) + "\n" for id in ids)
 
 
-def write(folder, files):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
+def splits(source, dataset="custom", **params):
+    questions, answers = read_dataset(dataset, source, question_params(**params))
+    assert answers.keys() == {each.id for each in questions if each.split != "unlabelled"}
+    return {each.id: each.split for each in questions}
 
 
-def custom(folder, train):
-    files = {"train.jsonl": train, "dev.jsonl": line("dev"), "test.jsonl": line("test")}
-    return read_dataset("custom", write(folder, files))
+def sizes(source, **params):
+    return Counter(splits(source, **params).values())
+
+
+def test_one_file_is_split_by_seed_and_not_by_row_order(tmp_path):
+    write_files(tmp_path, {"a.jsonl": lines(*range(50)), "b.jsonl": lines(*range(49, -1, -1))})
+    first = tmp_path / "a.jsonl"
+    assert sizes(first, dev_share=0.2) == {"train": 35, "dev": 10, "test": 5}
+    assert sizes(first, test_share=0) == {"train": 45, "dev": 5}
+    assert splits(first) == splits(tmp_path / "b.jsonl") != splits(first, split_seed=1)
+
+
+def test_copies_of_a_question_share_a_split(tmp_path):
+    copies = "".join(lines(f"{n}a", f"{n}b", question=f"{n}?") for n in range(30))
+    found = splits(write_files(tmp_path, {"quiz.jsonl": copies}))
+    assert len(set(found.values())) == 3
+    assert all(found[f"{n}a"] == found[f"{n}b"] for n in range(30))
+
+
+def test_unlabelled_rows_are_kept_apart(tmp_path):
+    write_files(tmp_path, {"q.jsonl": lines(1, 2, 3) + lines(4, answer="")})
+    assert sizes(tmp_path / "q.jsonl") == dict.fromkeys(["train", "dev", "test", "unlabelled"], 1)
+
+
+def test_folder_names_its_splits(tmp_path, capsys):
+    files = {
+        "train-00000-of-00002.jsonl": lines("a"),
+        "train-00001-of-00002.jsonl": lines("b"),
+        "Quiz_Validation.csv": "question,A,B,answer\n?,x,y,A\n",
+        "test.jsonl": lines("c", answer=""),
+        "extra.jsonl": lines("d"),
+        "README.md": "",
+    }
+    found = splits(write_files(tmp_path, files))
+    assert found == {"a": "train", "b": "train", "Quiz_Validation-row1": "dev", "c": "unlabelled"}
+    assert "extra.jsonl is not read" in capsys.readouterr().err
+
+
+def test_missing_dev_file_comes_out_of_training(tmp_path):
+    write_files(tmp_path, {"train.jsonl": lines(*range(20)), "test.jsonl": lines("t")})
+    assert sizes(tmp_path) == {"train": 18, "dev": 2, "test": 1}
 
 
 @pytest.mark.parametrize(
-    "train",
+    ("files", "message"),
     [
-        line("1"),
-        "\ufeff" + line("1").replace("\n", "\r\n"),
-        "\r \r" + line("1").replace("\n", "\r") + line("2"),
-        "\n \n" + line("1").strip(),
-        line(1, answer=" b ", choices=(" tea\u00a0", "cafe\u0301")),
-        line("1").replace('"answerKey"', '"AnswerKey"').replace('"stem"', '"STEM"'),
-    ],
-    ids=["clean", "windows", "old mac", "blank lines", "loosely typed", "key case"],
-)
-def test_reads_a_question_however_it_was_saved(tmp_path, train):
-    questions, answers = custom(tmp_path, train)
-    assert questions[0] == question("Drink what?", ["tea", "café"], id="1", split="train")
-    assert answers["1"] == 1
-
-
-@pytest.mark.parametrize(
-    ("second", "message"),
-    [
-        (line("1"), r"id '1' is already used at .*train.jsonl:1"),
-        (line("2", answer="C"), "answerKey 'C' is none of the labels A, B"),
-        (line("2", answer=""), "a train question needs an 'answerKey'"),
-        (line("2", labels="Aa"), "two choices share a label"),
-        (line("2", choices=["tea"]), "a question needs at least 2 choices"),
-        (line("2", choices=["tea", " "]), "'text' is missing or empty"),
-        (line("2", question="Why?"), "'question' must be an object"),
-        (line("2")[:40], "expected one whole JSON object"),
-        (line("2").encode("latin-1"), "not UTF-8"),
+        (
+            {"train.jsonl": lines(1, 2), "dev.jsonl": lines(2)},
+            "dev.jsonl:1: id '2' .*train.jsonl:2",
+        ),
+        ({"train.jsonl": lines(1), "dev.jsonl": lines(2, answer="")}, "no dev questions with"),
+        ({"train.jsonl": lines(1), "train.csv": ""}, "train.csv is also the train split"),
+        ({"train_dev.jsonl": "", "test.jsonl": ""}, "fits both train and dev"),
+        ({"dev.jsonl": "", "test.jsonl": ""}, "holds no training file"),
+        ({"q.jsonl": lines(1, 2)}, "2 distinct questions with answers are too few"),
+        ({"q.jsonl": lines(1, 2, 3, answer="")}, "no question has an answer"),
     ],
 )
-def test_faults_name_their_line(tmp_path, second, message):
-    second = second if isinstance(second, bytes) else second.encode()
-    with pytest.raises(KegclError, match=f"train.jsonl:3: {message}"):
-        custom(tmp_path, (line("1") + "\n").encode() + second)
-
-
-def test_empty_split_is_refused(tmp_path):
-    with pytest.raises(KegclError, match="no train questions"):
-        custom(tmp_path, "")
+def test_faults_of_a_data_set(tmp_path, files, message):
+    with pytest.raises(KegclError, match=message):
+        splits(write_files(tmp_path, files))
 
 
 def test_commonsenseqa_uses_the_in_house_split(tmp_path):
     files = {
-        "train_rand_split.jsonl": line("a") + line("b") + line("c"),
-        "dev_rand_split.jsonl": line("d"),
+        "train_rand_split.jsonl": lines(*"abc"),
+        "dev_rand_split.jsonl": lines("d"),
         "inhouse_split_qids.txt": "c\r\na\r\n",
     }
-    questions, _ = read_dataset("csqa", write(tmp_path, files))
-    assert [each.split for each in questions] == ["train", "test", "train", "dev"]
+    found = splits(write_files(tmp_path, files), "csqa")
+    assert found == {"a": "train", "b": "test", "c": "train", "d": "dev"}
     with pytest.raises(KegclError, match=r"qids\.txt:2: id 'z' is not in"):
-        read_dataset("csqa", write(tmp_path, {"inhouse_split_qids.txt": "a\nz\n"}))
+        splits(write_files(tmp_path, {"inhouse_split_qids.txt": "a\nz\n"}), "csqa")
+    with pytest.raises(KegclError, match="set `dataset: custom`"):
+        splits(tmp_path / "dev_rand_split.jsonl", "csqa")
 
 
-def test_openbookqa_reads_a_passage_only_on_request(tmp_path):
-    for split in ("train", "dev", "test"):
-        content = line(split, fact1="Tea is a drink.")
-        write(tmp_path / "Data/Main", {f"{split}.jsonl": content})
-        write(tmp_path / "Data/Additional", {f"{split}_complete.jsonl": content})
-    assert read_dataset("obqa", tmp_path)[0][0].passage is None
-    assert read_dataset("obqa", tmp_path, passage_field="fact1")[0][0].passage == "Tea is a drink."
-    with pytest.raises(KegclError, match="no 'fact2' field"):
-        read_dataset("obqa", tmp_path, passage_field="fact2")
+@pytest.mark.parametrize("source", ["", "OpenBookQA-V1-Sep2018.zip", "out/OpenBookQA-V1-Sep2018"])
+def test_openbookqa_reads_a_passage_only_on_request(tmp_path, source):
+    with zipfile.ZipFile(tmp_path / "OpenBookQA-V1-Sep2018.zip", "w") as archive:
+        for split in ("train", "dev", "test"):
+            for name in (f"Main/{split}", f"Additional/{split}_complete"):
+                content = lines(split, fact1="Tea is a drink.")
+                archive.writestr(f"OpenBookQA-V1-Sep2018/Data/{name}.jsonl", content)
+        archive.extractall(tmp_path / "out")
+    for field, passage in ((None, None), ("fact1", "Tea is a drink.")):
+        questions, _ = read_dataset("obqa", tmp_path / source, question_params(passage_field=field))
+        assert [(each.id, each.passage) for each in questions] == [
+            (q.split, passage) for q in questions
+        ]
+        assert len(questions) == 3

@@ -103,7 +103,7 @@ def describe(tmp_path, splitter):
     def run(asked, use_question_concept=True, sense_encoder=None):
         describer = Describer(
             GRAPH,
-            Glossary(tmp_path / "glossary"),
+            [Glossary(tmp_path / "glossary")],
             splitter,
             use_question_concept=use_question_concept,
             sense_encoder=sense_encoder,
@@ -133,3 +133,22 @@ def test_sense_is_the_first_or_the_closest(describe):
     assert (first.choices[0].text, closest.choices[0].text) == ("keeps money", "side of a river")
     assert first.question is None
     assert first.choices[1] is None
+
+
+class CountingEncoder:
+    def encode(self, texts, label=None):
+        self.count = len(texts)
+        return np.ones((len(texts), 2), np.float32)
+
+
+@pytest.mark.parametrize("seeds", [3, 600], ids=["only hubs", "hundreds of concepts"])
+def test_any_question_stays_within_the_cap_and_embeds_a_bounded_number(splitter, seeds):
+    spokes = [(f"hub{hub}", "to", f"leaf{leaf}") for hub in (0, 1) for leaf in range(20_000)]
+    graph = graph_of([*spokes, *((f"hub{n}", "to", "leaf9999") for n in range(2, seeds))])
+    asked = [question(" ".join(f"hub{n}" for n in range(seeds)), ["leaf1", "xx"])]
+    grounded = ground_questions(asked, ConceptMatcher(graph.concepts, splitter, max_ngram=5))
+    retriever = PairRetriever(graph, encoder := CountingEncoder(), max_nodes=200)
+    subgraphs, _ = retriever.retrieve(asked, grounded)
+    assert subgraphs.concept.lengths.tolist() == [200, 200]
+    assert graph.concepts[subgraphs.concept[0][0]] == "leaf1"
+    assert encoder.count < 5_010 + seeds

@@ -1,0 +1,1 @@
+"""Text files and tables, read as people really save them."""

@@ -1,0 +1,82 @@
+"""Numbered lines of UTF-8 files, compressed or not."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from kegcl.errors import InputError, first_line
+
+MAX_LINE_BYTES = 16 << 20
+#: How many lines of title may stand above a file's content.
+MAX_TITLE_LINES = 20
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".zst")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+_BLOCK_BYTES = 1 << 20
+
+
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(path, "is a folder, not a file" if path.is_dir() else "no such file")
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that names the format: .csv for Facts.CSV.gz."""
+    suffix = path.suffix.lower()
+    return Path(path.stem).suffix.lower() if suffix in COMPRESSION_SUFFIXES else suffix
+
+
+def top_lines(path: Path) -> list[tuple[int, str]]:
+    """Enough lines to reach past a title, and tell the file's format by. Parquet has none."""
+    if format_suffix(path) in (".parquet", *WORKBOOK_SUFFIXES):
+        return []
+    return list(islice(read_lines(path), MAX_TITLE_LINES + 1))
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, with its ending and its number."""
+    for number, raw in read_byte_lines(path):
+        line = decode(raw, path, number)
+        if line.strip():
+            yield number, line
+
+
+def decode(raw: bytes, path: Path, number: int) -> str:
+    """The text of bytes that start at line `number`."""
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = number + raw.count(b"\n", 0, error.start)
+        raise InputError(path, "not UTF-8 text; save the file as UTF-8", line=line) from None
+
+
+def read_byte_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Yield every line, with its ending and its number."""
+    count, last = 0, b""
+    try:
+        for block in read_blocks(path):
+            # The last line may go on in the next block, if only with the LF of a CRLF.
+            *lines, last = (last + block).splitlines(keepends=True)
+            # Any other line lies within the block, and so within the limit.
+            if len(lines[0] if lines else last) > MAX_LINE_BYTES:
+                problem = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
+                raise InputError(path, problem, line=count + 1)
+            yield from enumerate(lines, count + 1)
+            count += len(lines)
+    except OSError as error:
+        problem = f"damaged or cut off at or after this line ({first_line(error)})"
+        raise InputError(path, problem, line=count + 1) from None
+    if last:
+        yield count + 1, last
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    """A file's unpacked bytes. A thread unpacks the next block while the caller works."""
+    require_file(path)
+    with pa.input_stream(path) as stream, ThreadPoolExecutor(1) as reader:
+        pending = reader.submit(stream.read, _BLOCK_BYTES)
+        while block := pending.result():
+            pending = reader.submit(stream.read, _BLOCK_BYTES)
+            yield block

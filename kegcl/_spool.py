@@ -1,0 +1,52 @@
+"""Ragged arrays that may be larger than memory."""
+
+import mmap
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+
+import numpy as np
+
+from kegcl.cache import cache_folder
+from kegcl.ragged import Ragged, offsets_from_lengths
+
+_BYTES_IN_MEMORY = 1 << 24
+
+
+def concatenate_columns(parts: Iterable[Mapping[str, Ragged]]) -> dict[str, Ragged]:
+    """Join the parts of each column, holding one part at a time.
+
+    A large column is mapped from a nameless file, so that the system pages it in and out, and
+    removes it however the process ends.
+    """
+    lengths, dtypes = defaultdict(list), {}
+    with ExitStack() as stack:
+        files = defaultdict(lambda: stack.enter_context(_new_file()))  # type: ignore[var-annotated]
+        for part in parts:
+            for name, column in part.items():
+                files[name].write(np.ascontiguousarray(column.values).data)
+                lengths[name].append(column.lengths)
+                dtypes[name] = column.values.dtype
+        return {
+            name: Ragged(
+                np.frombuffer(_content(file), dtypes[name]),
+                offsets_from_lengths(np.concatenate(lengths[name])),
+            )
+            for name, file in files.items()
+        }
+
+
+def _new_file() -> tempfile.SpooledTemporaryFile[bytes]:
+    # Not the system's temporary folder, which is often memory itself.
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    return tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=str(cache_folder()))
+
+
+def _content(file: tempfile.SpooledTemporaryFile[bytes]) -> bytes | mmap.mmap:
+    size = file.tell()
+    file.seek(0)
+    if size <= _BYTES_IN_MEMORY:
+        return file.read()
+    file.flush()
+    return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)

@@ -1,0 +1,4 @@
+extends: csqa-cpu
+dataset: custom
+sources:
+  questions: data/my-questions.csv

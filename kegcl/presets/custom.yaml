@@ -1,0 +1,4 @@
+extends: csqa
+dataset: custom
+sources:
+  questions: data/my-questions.csv
