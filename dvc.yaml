@@ -190,6 +190,7 @@ stages:
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/knowledge/_kernels.py
+      - kegcl/knowledge/concept_vectors.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/mentions.py
       - kegcl/knowledge/retrieval.py
@@ -225,6 +226,7 @@ stages:
       - kegcl/hardware.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
+      - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
       - kegcl/nn/contrastive.py
@@ -277,6 +279,7 @@ stages:
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/ragged.py
+      - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
       - kegcl/nn/contrastive.py

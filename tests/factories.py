@@ -7,6 +7,7 @@ import pyarrow as pa
 import torch
 import transformers
 
+from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.graph import Merge, build_graph
 from kegcl.nn.graph import GraphBatch
 from kegcl.params import KnowledgeParams
@@ -141,7 +142,8 @@ def random_examples(tiny_lm, count=24, *, max_nodes=12, seed=0):
         head=head,
         tail=tail,
         relation=head.with_values(np.where(np.repeat(right, head.lengths), 0, other_relation)),
-        vector_concepts=np.arange(100),
-        vectors=(random.normal(size=(100, 8)) / 8**0.5).astype(np.float16),
+        vectors=ConceptVectors(
+            np.arange(100), (random.normal(size=(100, 8)) / 8**0.5).astype(np.float16)
+        ),
     )
     return Examples(questions, contexts, subgraphs, answers)

@@ -26,11 +26,11 @@ class _RandomVectors(SentenceEncoder):
     """Leaves embedding aside."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count, self.width = 0, 384
 
     def encode(self, texts: Sequence[str], *, label: str = "") -> np.ndarray:
         self.count = len(texts)
-        return np.random.default_rng(0).random((len(texts), 384), np.float32)
+        return np.random.default_rng(0).random((len(texts), self.width), np.float32)
 
 
 def main(data: Path, folder: Path, pairs: int = 60_000) -> None:

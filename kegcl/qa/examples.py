@@ -94,7 +94,6 @@ def _batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
     concepts, relations = subgraphs.concept.take(pairs), subgraphs.relation.take(pairs)
     pair, node_type = concepts.row_of_value, flat(subgraphs.node_type)
     distinct, vector_row = np.unique(concepts.values, return_inverse=True)
-    vectors = subgraphs.vectors[np.searchsorted(subgraphs.vector_concepts, distinct)]
     first_node = np.repeat(concepts.offsets[:-1], relations.lengths)
     grounded = np.flatnonzero(node_type != NodeType.BRIDGE)
     heads = [flat(subgraphs.head) + first_node, len(pair) + pair[grounded]]
@@ -102,7 +101,7 @@ def _batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
     context_relation = len(subgraphs.relations) + node_type[grounded].astype(np.int64)
     similarity = [flat(subgraphs.question_similarity), flat(subgraphs.choice_similarity)]
     return SubgraphBatch(
-        vectors=torch.from_numpy(vectors).float(),
+        vectors=torch.from_numpy(subgraphs.vectors.of(distinct)).float(),
         vector_row=_long(vector_row),
         similarity=torch.from_numpy(np.column_stack(similarity)),
         pagerank=torch.from_numpy(flat(subgraphs.pagerank)),

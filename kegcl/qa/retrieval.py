@@ -7,6 +7,7 @@ import numpy as np
 
 from kegcl._progress import progress
 from kegcl._spool import concatenate_columns
+from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
 from kegcl.knowledge.sentences import SentenceEncoder
@@ -33,9 +34,22 @@ class PairRetriever:
 
     A node's relevance is its similarity to the question plus its similarity to the choice.
     Encoding the two apart reads each question once, instead of once for every choice.
+    Concepts in `known`, which must come from the same encoder, are not embedded again.
     """
 
-    def __init__(self, graph: KnowledgeGraph, encoder: SentenceEncoder, *, max_nodes: int) -> None:
+    def __init__(
+        self,
+        graph: KnowledgeGraph,
+        encoder: SentenceEncoder,
+        *,
+        max_nodes: int,
+        known: ConceptVectors | None = None,
+    ) -> None:
+        self._known = known or ConceptVectors(
+            np.empty(0, np.int32), np.empty((0, encoder.width), np.float16)
+        )
+        self._is_known = np.zeros(len(graph.concepts), bool)
+        self._is_known[self._known.concepts] = True
         self._graph = graph
         self._retriever = SubgraphRetriever(graph)
         self._encoder = encoder
@@ -50,8 +64,9 @@ class PairRetriever:
             nodes, _ = self._candidates(groundings[chunk])
             occurs[nodes.values] = True
             uncapped_sizes.append(nodes.lengths)
-        vectors, text_vector = self._embed(np.flatnonzero(occurs), questions)
-        vector_row, used = np.cumsum(occurs) - 1, np.zeros_like(occurs)
+        embedded, text_vector = self._embed(np.flatnonzero(occurs).astype(np.int32), questions)
+        # Ranking reads the rounded vectors, so that stored ones give the same subgraphs.
+        vectors, vector_row = embedded.vectors.astype(np.float32), np.cumsum(occurs) - 1
 
         def subgraphs_of(chunk: slice) -> dict[str, Ragged]:
             nodes, node_type = self._candidates(groundings[chunk])
@@ -61,30 +76,31 @@ class PairRetriever:
                 similarities(vectors, rows, np.stack([text_vector[text] for text in texts]))
                 for texts in zip(*pairs, strict=True)
             )
-            part = self._cap_and_connect(nodes, node_type, to_question, to_choice)
-            used[part["concept"].values] = True
-            return part
+            return self._cap_and_connect(nodes, node_type, to_question, to_choice)
 
         shown = progress(chunks, label="Subgraphs", unit="chunks")
         columns = concatenate_columns(map(subgraphs_of, shown))
         subgraphs = Subgraphs(
             ids=[question.id for question in questions for _ in question.choices],
             relations=self._graph.relations,
-            vector_concepts=np.flatnonzero(used).astype(np.int32),
-            vectors=vectors[vector_row[used]].astype(np.float16),
+            vectors=embedded,
             **columns,
         )
         return Retrieved(subgraphs, np.concatenate(uncapped_sizes))
 
     def _embed(
         self, concepts: np.ndarray, questions: Sequence[Question]
-    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    ) -> tuple[ConceptVectors, dict[str, np.ndarray]]:
         """The concepts' vectors, and those of the questions and choices by their text."""
-        names = [term_text(self._graph.concepts[concept]) for concept in concepts]
+        known = self._is_known[concepts]
+        names = [term_text(self._graph.concepts[concept]) for concept in concepts[~known]]
         texts = list({text for each in questions for text in (each.text, *each.choices)})
         # One call, because most choices are also the name of a concept.
-        vectors = self._encoder.encode(names + texts)
-        return vectors[: len(names)], dict(zip(texts, vectors[len(names) :], strict=True))
+        new = self._encoder.encode(names + texts)
+        vectors = np.empty((len(concepts), self._encoder.width), np.float16)
+        vectors[known], vectors[~known] = self._known.of(concepts[known]), new[: len(names)]
+        text_vector = dict(zip(texts, new[len(names) :].copy(), strict=True))
+        return ConceptVectors(concepts, vectors), text_vector
 
     def _cap_and_connect(
         self, nodes: Ragged, node_type: np.ndarray, to_question: np.ndarray, to_choice: np.ndarray

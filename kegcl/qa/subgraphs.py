@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from kegcl._spool import concatenate_columns
 from kegcl.artifacts import TableFormat
+from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.ragged import Ragged
 
 _LISTS = {
@@ -28,9 +29,7 @@ _SUBGRAPHS = TableFormat(
     1,
     pa.schema({"id": pa.string()} | {name: pa.large_list(kind) for name, kind in _LISTS.items()}),
 )
-_VECTORS = TableFormat(
-    "concept vectors", 1, pa.schema({"concept": pa.int32(), "vector": pa.large_list(pa.float16())})
-)
+VECTORS_FILE = "vectors.safetensors"
 
 
 class NodeType(IntEnum):
@@ -59,18 +58,14 @@ class Subgraphs:
     head: Ragged
     tail: Ragged
     relation: Ragged
-    #: The concepts that occur, ascending, and their [concepts, width] vectors in float16.
-    vector_concepts: np.ndarray
-    vectors: np.ndarray
+    #: Those of all nodes, and of the candidates that the cap left out.
+    vectors: ConceptVectors
 
     def save(self, folder: Path) -> None:
         columns = {"id": self.ids} | {name: getattr(self, name).to_arrow() for name in _LISTS}
         table = _SUBGRAPHS.table(columns)
         _SUBGRAPHS.write(folder / "subgraphs.parquet", _pieces(table), relations=self.relations)
-        count, width = self.vectors.shape
-        vectors = Ragged(self.vectors.ravel(), np.arange(count + 1) * width)
-        table = _VECTORS.table({"concept": self.vector_concepts, "vector": vectors.to_arrow()})
-        _VECTORS.write(folder / "vectors.parquet", _pieces(table), width=width)
+        self.vectors.save(folder / VECTORS_FILE)
 
     @classmethod
     def load(cls, folder: Path) -> "Subgraphs":
@@ -81,21 +76,15 @@ class Subgraphs:
             columns = concatenate_columns(
                 {name: Ragged.from_arrow(piece[name]) for name in _LISTS} for piece in pieces
             )
-        vectors, vector_header = _VECTORS.read(folder / "vectors.parquet")
-        return cls(
-            ids=ids,
-            relations=header["relations"],
-            vector_concepts=vectors["concept"].to_numpy(),
-            vectors=Ragged.from_arrow(vectors["vector"]).values.reshape(-1, vector_header["width"]),
-            **columns,
-        )
+        vectors = ConceptVectors.load(folder / VECTORS_FILE)
+        return cls(ids=ids, relations=header["relations"], vectors=vectors, **columns)
 
 
 def subgraph_metrics(subgraphs: Subgraphs, uncapped_sizes: np.ndarray) -> dict[str, Any]:
     nodes, edges = subgraphs.concept.lengths, subgraphs.head.lengths
     return {
         "pairs": len(nodes),
-        "distinct_concepts": len(subgraphs.vector_concepts),
+        "concepts_embedded": len(subgraphs.vectors.concepts),
         "mean_nodes": float(nodes.mean()),
         "mean_nodes_before_cap": float(uncapped_sizes.mean()),
         "capped_share": float((uncapped_sizes > nodes).mean()),

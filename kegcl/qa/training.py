@@ -29,7 +29,7 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
         lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout),
         params,
         relations=subgraphs.relations if subgraphs else [],
-        feature_width=subgraphs.vectors.shape[1] if subgraphs else 0,
+        feature_width=subgraphs.vectors.width if subgraphs else 0,
     )
 
 
