@@ -27,7 +27,10 @@ GRAPH = graph_of(
 class WordOverlap:
     """Stands in for the sentence encoder with vectors whose similarities are plain to see."""
 
+    width = 6
+
     def encode(self, texts, label=None):
+        self.texts = set(texts)
         words = ["fish", "river", "market", "bank", "swim", "money"]
         return np.array([[word in text for word in words] for text in texts], np.float32)
 
@@ -65,8 +68,20 @@ def test_cap_keeps_grounded_concepts_and_then_the_most_relevant_bridge(splitter)
     subgraphs, sizes = retrieve(splitter, [question("Do fish go upriver?", ["bank", "xx"])], 3)
     assert typed_nodes(subgraphs, 0) == ["A:bank", "Q:fish", "B:river"]
     assert sizes.tolist() == [4, 1]
-    assert [GRAPH.concepts[at] for at in subgraphs.vector_concepts] == ["bank", "fish", "river"]
-    assert subgraphs.vectors.tolist() == WordOverlap().encode(["bank", "fish", "river"]).tolist()
+    ranked = ["bank", "fish", "market", "river"]
+    assert [GRAPH.concepts[at] for at in subgraphs.vectors.concepts] == ranked
+    assert subgraphs.vectors.vectors.tolist() == WordOverlap().encode(ranked).tolist()
+
+
+def test_known_vectors_give_the_same_subgraph_and_are_not_embedded_again(splitter):
+    earlier, _ = retrieve(splitter, [question("Do fish go upriver?", ["bank", "xx"])], 3)
+    asked = [question("Can fish swim?", ["a bank", "xx"])]
+    retriever = PairRetriever(GRAPH, encoder := WordOverlap(), max_nodes=4, known=earlier.vectors)
+    reused, _ = retriever.retrieve(asked, ground(splitter, asked))
+    afresh, _ = retrieve(splitter, asked, 4)
+    assert typed_nodes(reused, 0) == typed_nodes(afresh, 0)
+    assert reused.question_similarity[0].tolist() == afresh.question_similarity[0].tolist()
+    assert encoder.texts == {"Can fish swim?", "a bank", "xx", "swim"}
 
 
 def test_many_questions_give_what_each_gives_alone(splitter):
@@ -136,6 +151,8 @@ def test_sense_is_the_first_or_the_closest(describe):
 
 
 class CountingEncoder:
+    width = 2
+
     def encode(self, texts, label=None):
         self.count = len(texts)
         return np.ones((len(texts), 2), np.float32)
