@@ -125,6 +125,7 @@ stages:
       - stages/_stage.py
       - stages/describe.py
       - kegcl/_http.py
+      - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -181,6 +182,7 @@ stages:
       - data/groundings.parquet
       - stages/_stage.py
       - stages/retrieve.py
+      - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_spool.py
       - kegcl/artifacts.py

@@ -28,6 +28,16 @@ def atomic_path(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def tensors_path(path: Path) -> Iterator[Path]:
+    """`atomic_path` for safetensors, which alone would make a file that only its owner can read."""
+    with atomic_path(path) as scratch:
+        scratch.touch()
+        usual = scratch.stat().st_mode
+        yield scratch
+        scratch.chmod(usual)
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")

@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from kegcl.artifacts import atomic_path, check_format
+from kegcl.artifacts import check_format, tensors_path
 from kegcl.errors import InputError, first_line
 
 _FORMAT, _VERSION = "concept vectors", 1
@@ -30,7 +30,7 @@ class ConceptVectors(NamedTuple):
 
     def save(self, path: Path) -> None:
         header = json.dumps({"format": _FORMAT, "version": _VERSION})
-        with atomic_path(path) as scratch:
+        with tensors_path(path) as scratch:
             save_file(self._asdict(), scratch, metadata={"kegcl": header})
 
     @classmethod

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from kegcl._onednn import use_onednn
 from kegcl._progress import progress
 from kegcl.hardware import best_device
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
@@ -23,6 +24,7 @@ class SentenceEncoder:
         self._limit = token_limit(name, parameter=_PARAMETER)
         encoder = load_encoder(name, parameter=_PARAMETER)
         self._encoder = encoder.to(self._device).eval()
+        use_onednn(self._encoder)
         self.width: int = encoder.config.hidden_size
 
     @torch.inference_mode()

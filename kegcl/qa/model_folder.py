@@ -8,7 +8,7 @@ import transformers
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
-from kegcl.artifacts import atomic_path, write_text
+from kegcl.artifacts import tensors_path, write_text
 from kegcl.errors import InputError, first_line
 from kegcl.qa.model import KegclModel
 from kegcl.qa.model_header import ModelHeader, read_model_header, write_model_header
@@ -21,7 +21,7 @@ def tokenizer_folder(folder: Path) -> Path:
 
 
 def save_qa_model(folder: Path, model: KegclModel, tokenizer: Any) -> None:
-    with atomic_path(folder / _WEIGHTS) as scratch:
+    with tensors_path(folder / _WEIGHTS) as scratch:
         save_model(model, str(scratch))
     write_text(folder / _LM_CONFIG, model.text.lm.config.to_json_string())
     tokenizer.save_pretrained(tokenizer_folder(folder))
