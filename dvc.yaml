@@ -14,6 +14,7 @@ stages:
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
+      - kegcl/paths.py
       - kegcl/_reading/lines.py
     outs:
       # KEGCL_CACHE holds the downloads. DVC must not cache or clear this folder, or it would
@@ -29,6 +30,7 @@ stages:
       - stages/read_questions.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/paths.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
@@ -54,6 +56,7 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/paths.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
@@ -77,6 +80,7 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/paths.py
       - kegcl/ragged.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
@@ -84,6 +88,7 @@ stages:
       - kegcl/_reading/records.py
       - kegcl/_reading/tables.py
       - kegcl/knowledge/glossary.py
+      - kegcl/knowledge/glossary_sources.py
       - kegcl/knowledge/glossary_tables.py
       - kegcl/knowledge/terms.py
       - kegcl/knowledge/wiktionary.py
@@ -101,6 +106,7 @@ stages:
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/paths.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/grounding.py
       - kegcl/knowledge/mentions.py
@@ -127,10 +133,12 @@ stages:
       - kegcl/_http.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
+      - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/_reading/records.py
@@ -148,6 +156,8 @@ stages:
       - kegcl/qa/questions.py
     outs:
       - data/descriptions.parquet
+      - data/descriptions_without_concept.parquet
+      - data/api_senses.parquet
     metrics:
       - metrics/describe.json: {cache: false}
 
@@ -157,11 +167,13 @@ stages:
     deps:
       - data/questions.parquet
       - data/descriptions.parquet
+      - data/descriptions_without_concept.parquet
       - stages/_stage.py
       - stages/tokenize.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
+      - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/qa/context_builder.py
@@ -170,6 +182,7 @@ stages:
       - kegcl/qa/questions.py
     outs:
       - data/contexts.parquet
+      - data/contexts_without_concept.parquet
     metrics:
       - metrics/tokenize.json: {cache: false}
 
@@ -185,10 +198,12 @@ stages:
       - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_spool.py
+      - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
+      - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/knowledge/_kernels.py
@@ -204,6 +219,7 @@ stages:
       - kegcl/qa/subgraphs.py
     outs:
       - data/subgraphs
+      - data/sentence_encoder
     metrics:
       - metrics/retrieve.json: {cache: false}
 
@@ -217,15 +233,22 @@ stages:
       - data/answers.parquet
       - data/contexts.parquet
       - data/subgraphs
+      # The model takes a copy of these, to answer new questions.
+      - data/graph
+      - data/glossary.parquet
+      - data/api_senses.parquet
+      - data/sentence_encoder
       - stages/_examples.py
       - stages/_stage.py
       - stages/train.py
       - kegcl/_progress.py
       - kegcl/_spool.py
+      - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
+      - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/knowledge/concept_vectors.py
@@ -269,6 +292,7 @@ stages:
       - data/questions.parquet
       - data/answers.parquet
       - data/contexts.parquet
+      - data/contexts_without_concept.parquet
       - data/subgraphs
       - data/model
       - stages/_examples.py
@@ -276,10 +300,12 @@ stages:
       - stages/evaluate.py
       - kegcl/_progress.py
       - kegcl/_spool.py
+      - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
+      - kegcl/paths.py
       - kegcl/ragged.py
       - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/attention.py

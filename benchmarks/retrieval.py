@@ -9,19 +9,19 @@ import time
 import typer
 
 from benchmarks._timing import median_seconds
+from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphEdges, SubgraphRetriever
 from kegcl.qa.groundings import load_groundings
 from kegcl.ragged import Ragged
-from stages import _stage
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
 
 
 def main(pairs: int = 2000, seed: int = 0) -> None:
-    graph = KnowledgeGraph.load(_stage.GRAPH)
+    graph = KnowledgeGraph.load(paths.GRAPH)
     everything = [
         answer + question
-        for grounding in load_groundings(_stage.GROUNDINGS)
+        for grounding in load_groundings(paths.GROUNDINGS)
         for answer, question in map(grounding.concepts, range(len(grounding.choices)))
     ]
     seeds = random.Random(seed).sample(everything, min(pairs, len(everything)))

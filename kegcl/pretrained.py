@@ -60,6 +60,7 @@ def _load(load: Callable[..., Any], name: str, parameter: str) -> Any:
     # Unused heads and missing poolers are expected, and their reports bury ours.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    load = partial(load, trust_remote_code=False)
     # A copy on disk comes first: reruns then work offline, and a new upload cannot change them.
     with suppress(*_LOAD_ERRORS):
         return load(name, local_files_only=True)

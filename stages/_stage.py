@@ -1,25 +1,13 @@
-"""What every stage shares: its files' places, its parameters and its way of failing."""
+"""What every stage shares: its parameters, its metrics and its way of failing."""
 
 import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
+from kegcl import paths
 from kegcl.artifacts import write_json
 from kegcl.errors import KegclError
 from kegcl.params import Params, load_params
-
-QUESTIONS = Path("data/questions.parquet")
-ANSWERS = Path("data/answers.parquet")
-GRAPH = Path("data/graph")
-GLOSSARY = Path("data/glossary.parquet")
-GROUNDINGS = Path("data/groundings.parquet")
-SUBGRAPHS = Path("data/subgraphs")
-DESCRIPTIONS = Path("data/descriptions.parquet")
-CONTEXTS = Path("data/contexts.parquet")
-MODEL = Path("data/model")
-PREDICTIONS = Path("data/predictions.parquet")
-METRICS = Path("metrics")
 
 
 def run(main: Callable[[Params], None]) -> None:
@@ -31,7 +19,7 @@ def run(main: Callable[[Params], None]) -> None:
 
 
 def write_metrics(name: str, params: Params, metrics: Mapping[str, Any]) -> None:
-    write_json(METRICS / f"{name}.json", {"dataset": params.dataset, **_rounded(metrics)})
+    write_json(paths.METRICS / f"{name}.json", {"dataset": params.dataset, **_rounded(metrics)})
 
 
 def _rounded(value: Any) -> Any:

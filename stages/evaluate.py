@@ -1,5 +1,6 @@
 """Score the dev, test and unlabelled questions."""
 
+from kegcl import paths
 from kegcl.hardware import best_device
 from kegcl.params import Params
 from kegcl.qa.evaluation import predict, summarize
@@ -7,20 +8,22 @@ from kegcl.qa.model_folder import load_qa_model
 from kegcl.qa.prediction_files import save_predictions
 from kegcl.qa.questions import UNLABELLED
 from stages import _stage
-from stages._examples import load_splits
+from stages._examples import dev_without_concept, load_splits
 
 
 def main(params: Params) -> None:
-    model = load_qa_model(_stage.MODEL).to(best_device())
+    model = load_qa_model(paths.MODEL).to(best_device())
     # The model's own parameters, so that this stage depends on the model alone.
-    dev, test, unlabelled = (
+    splits = load_splits(model.params, "dev", "test", UNLABELLED)
+    dev, test, unlabelled, without_concept = (
         predict(model, examples, batch_size=model.params.train.batch_size)
-        for examples in load_splits(model.params, "dev", "test", UNLABELLED)
+        for examples in (*splits, dev_without_concept(splits[0]))
     )
-    save_predictions(_stage.PREDICTIONS, dev + test + unlabelled)
+    save_predictions(paths.PREDICTIONS, dev + test + unlabelled)
     on_dev = summarize(dev)
     on_test = summarize(test) if test else dict.fromkeys(on_dev)
-    _stage.write_metrics("eval", params, {"dev": on_dev, "test": on_test})
+    metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
+    _stage.write_metrics("eval", params, metrics)
 
 
 if __name__ == "__main__":

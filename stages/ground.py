@@ -1,5 +1,6 @@
 """Find the graph's concepts in every question and choice."""
 
+from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.grounding import ConceptMatcher
 from kegcl.knowledge.words import WordSplitter
@@ -11,11 +12,11 @@ from stages import _stage
 
 def main(params: Params) -> None:
     splitter = WordSplitter(params.ground.spacy_pipeline)
-    questions = load_questions(_stage.QUESTIONS)
-    concepts = KnowledgeGraph.load(_stage.GRAPH).concepts
+    questions = load_questions(paths.QUESTIONS)
+    concepts = KnowledgeGraph.load(paths.GRAPH).concepts
     matcher = ConceptMatcher(concepts, splitter, max_ngram=params.ground.max_ngram)
     groundings = ground_questions(questions, matcher)
-    save_groundings(_stage.GROUNDINGS, groundings)
+    save_groundings(paths.GROUNDINGS, groundings)
     _stage.write_metrics("ground", params, grounding_metrics(questions, groundings, concepts))
 
 

@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
+from kegcl import paths
 from kegcl.knowledge.glossary import write_glossary
-from kegcl.knowledge.glossary_tables import read_glossary_table
-from kegcl.knowledge.wiktionary import is_wiktextract, read_wiktionary
+from kegcl.knowledge.glossary_sources import read_glossary
 from kegcl.params import Params
 from stages import _stage
 
 
 def main(params: Params) -> None:
-    source = Path(params.sources.wiktionary)
-    read = read_wiktionary if is_wiktextract(source) else read_glossary_table
-    write_glossary(_stage.GLOSSARY, read(source))
+    write_glossary(paths.GLOSSARY, read_glossary(Path(params.sources.wiktionary)))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from kegcl import paths
 from kegcl.knowledge.graph_sources import read_graph
 from kegcl.params import Params
 from stages import _stage
@@ -10,7 +11,7 @@ from stages import _stage
 
 def main(params: Params) -> None:
     graph = read_graph(Path(params.sources.conceptnet), params.knowledge)
-    graph.save(_stage.GRAPH)
+    graph.save(paths.GRAPH)
     dropped = graph.degree.sum() // 2 - len(graph.head)
     print(
         f"{len(graph.concepts):,} concepts, {len(graph.relations):,} relations and "

@@ -1,5 +1,6 @@
 """Retrieve each pair's 2-hop subgraph, capped by relevance."""
 
+from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.params import Params
@@ -11,15 +12,16 @@ from stages import _stage
 
 
 def main(params: Params) -> None:
+    encoder = SentenceEncoder(params.sentence_encoder.name)
+    # The model takes this copy, so that new questions meet the very encoder that ranked the old.
+    encoder.save(paths.SENTENCE_ENCODER)
     retriever = PairRetriever(
-        KnowledgeGraph.load(_stage.GRAPH),
-        SentenceEncoder(params.sentence_encoder.name),
-        max_nodes=params.retrieve.max_nodes,
+        KnowledgeGraph.load(paths.GRAPH), encoder, max_nodes=params.retrieve.max_nodes
     )
     subgraphs, uncapped_sizes = retriever.retrieve(
-        load_questions(_stage.QUESTIONS), load_groundings(_stage.GROUNDINGS)
+        load_questions(paths.QUESTIONS), load_groundings(paths.GROUNDINGS)
     )
-    subgraphs.save(_stage.SUBGRAPHS)
+    subgraphs.save(paths.SUBGRAPHS)
     _stage.write_metrics("retrieve", params, subgraph_metrics(subgraphs, uncapped_sizes))
 
 

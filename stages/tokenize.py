@@ -1,5 +1,6 @@
 """Tokenise each pair's context for the language model."""
 
+from kegcl import paths
 from kegcl.params import Params
 from kegcl.qa.context_builder import ContextBuilder
 from kegcl.qa.contexts import context_metrics
@@ -9,10 +10,14 @@ from stages import _stage
 
 
 def main(params: Params) -> None:
-    contexts = ContextBuilder(params.lm.name, params.context).build(
-        load_questions(_stage.QUESTIONS), load_descriptions(_stage.DESCRIPTIONS)
-    )
-    contexts.save(_stage.CONTEXTS)
+    builder = ContextBuilder(params.lm.name, params.context)
+    questions = load_questions(paths.QUESTIONS)
+    contexts = builder.build(questions, load_descriptions(paths.DESCRIPTIONS))
+    contexts.save(paths.CONTEXTS)
+    builder.build(
+        [question for question in questions if question.split == "dev"],
+        load_descriptions(paths.DESCRIPTIONS_WITHOUT_CONCEPT),
+    ).save(paths.CONTEXTS_WITHOUT_CONCEPT)
     _stage.write_metrics("tokenize", params, context_metrics(contexts))
 
 

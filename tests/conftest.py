@@ -7,6 +7,8 @@ import pytest
 import torch
 from hypothesis import settings
 
+import kegcl
+from kegcl.presets import preset_text
 from tests import factories
 from tests.server import Server
 
@@ -68,3 +70,17 @@ def run_stages():
                 import_module(f"stages.{name}").main(params)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample_run(tmp_path_factory, tiny_lm, run_stages):
+    """A folder where every stage has run on the sample. Tests leave it as it is."""
+    folder = tmp_path_factory.mktemp("sample")
+    (folder / "params.yaml").write_text(preset_text("sample", factories.tiny_changes(tiny_lm)))
+    run_stages(folder, factories.tiny_params(tiny_lm), f"{PREPROCESSING} train evaluate")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample_run):
+    return kegcl.load(sample_run / "data/model", device="cpu")

@@ -88,6 +88,10 @@ def graph_of(triples, params=KEEP_ALL):
     return build_graph(facts, {name: Merge(name) for name in relation}, params)
 
 
+def all_facts(graph):
+    return graph.facts(np.arange(len(graph.head)))
+
+
 def random_structure(nodes=12, edges=40):
     """A directed multigraph without self-loops. Its last node is isolated."""
     source = torch.randint(nodes - 1, (edges,))

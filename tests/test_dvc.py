@@ -2,50 +2,16 @@
 
 import gzip
 import json
-import os
-import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from kegcl.presets import preset_text
+from tests.commands import ALL_STAGES, assert_diff_shows_the_new_loss, run, set_author, stages_run
 from tests.factories import SAMPLE, tiny_changes
 from tests.imports import ROOT
 
 pytestmark = pytest.mark.slow
-
-ALL_STAGES = {path.stem for path in (ROOT / "stages").glob("[!_]*.py")}
-
-
-def run(folder, command, check=True):
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "HF_HUB_OFFLINE": "1",
-        "CUDA_VISIBLE_DEVICES": "",
-        "DVC_NO_ANALYTICS": "1",
-    }
-    result = subprocess.run(
-        command.split(),
-        cwd=folder,
-        env=environment,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-    assert (result.returncode == 0) == check, result.stdout
-    return result.stdout
-
-
-def stages_run(output):
-    return set(re.findall(r"Running stage '(\w+)'", output))
-
-
-def set_author(folder):
-    run(folder, "git config user.name test")
-    run(folder, "git config user.email test@example.org")
 
 
 @pytest.fixture(scope="module")
@@ -75,13 +41,6 @@ def repository(baseline):
     run(baseline, "dvc checkout --force")
 
 
-def assert_diff_shows_the_new_loss(folder):
-    assert not re.search("WARNING|ERROR|failed", run(folder, "dvc metrics diff"))
-    diff = json.loads(run(folder, "dvc metrics diff --json"))
-    assert diff["metrics/eval.json"]["dev.loss"]["diff"] != 0
-    assert set(diff) <= {"metrics/eval.json", "metrics/train.json"}
-
-
 def test_second_repro_runs_nothing(repository):
     output = run(repository, "dvc repro")
     assert not stages_run(output)
@@ -102,6 +61,27 @@ def test_fresh_clone_reproduces_preprocessing_and_diffs_against_the_baseline(rep
     assert_diff_shows_the_new_loss(tmp_path)
     for path in ("data/subgraphs/subgraphs.parquet", "data/contexts.parquet"):
         assert (tmp_path / path).read_bytes() == (repository / path).read_bytes()
+
+
+def test_pushed_model_answers_in_a_clone_that_ran_nothing(repository, tmp_path):
+    run(repository, f"dvc remote add --default store {tmp_path}/store")
+    run(repository, "dvc push")
+    run(tmp_path, f"git clone {repository} clone")
+    shutil.copy(repository / ".dvc/config", (clone := tmp_path / "clone") / ".dvc")
+    run(clone, "dvc pull data/model")
+    assert not (clone / "data/graph").exists()
+    ask = "kegcl ask 'Where do fish live?' -c river -c desert --json"
+    assert run(clone, ask) == run(repository, ask)
+    run(clone, "dvc pull")
+    assert not stages_run(run(clone, "dvc repro"))
+
+
+def test_inspect_reads_the_stores_only_while_they_are_current(repository):
+    inspect = "kegcl inspect 'Where do zorbles live?' -c river -c desert"
+    assert "Reading the sources" not in run(repository, inspect)
+    with (repository / "data/sample/conceptnet.csv").open("a") as file:
+        file.write('/a/x\t/r/AtLocation\t/c/en/zorble\t/c/en/river\t{"weight": 1.0}\n')
+    assert "zorble —at location→ river" in run(repository, inspect)
 
 
 def test_another_language_model_keeps_grounding_and_retrieval(repository, tiny_lm, tmp_path):

@@ -1,6 +1,12 @@
 """dvc.yaml and the packages' imports stay true to the code."""
 
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from ruamel.yaml import YAML
 
 from kegcl.presets import load_preset
@@ -37,3 +43,13 @@ def test_core_packages_do_not_import_their_users(package):
             module.startswith(("kegcl.qa", "kegcl.cli", "stages"))
             for module in direct_imports(path)
         )
+
+
+def test_every_imported_package_is_a_declared_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {canonicalize_name(Requirement(each).name) for each in project["dependencies"]}
+    sources = [*ROOT.glob("kegcl/**/*.py"), *ROOT.glob("stages/*.py")]
+    imported = {module.split(".")[0] for path in sources for module in direct_imports(path)}
+    providers = packages_distributions()
+    for name in imported - sys.stdlib_module_names - {"kegcl", "stages", "pydantic_core"}:
+        assert declared & set(map(canonicalize_name, providers[name])), name

@@ -2,15 +2,14 @@
 
 import json
 import shutil
-from contextlib import chdir
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from kegcl.cli.main import app
+import kegcl
 from kegcl.params import load_params
 from kegcl.presets import preset_text
+from tests.commands import kegcl_in
 from tests.factories import tiny_changes
 from tests.imports import ROOT
 
@@ -43,9 +42,8 @@ def project(tmp_path_factory, tiny_lm, run_stages):
     return folder
 
 
-def predict(folder, file, output):
-    with chdir(folder):
-        return CliRunner().invoke(app, ["predict", str(file), "--output", str(output)])
+def predict(folder, file, output, *options):
+    return kegcl_in(folder, "predict", file, "--output", output, *options)
 
 
 def stored(folder, name):
@@ -103,13 +101,13 @@ def test_predict_refuses_in_one_line(project, file, output, message):
     assert not list(project.glob("out.*"))
 
 
-def test_predict_needs_a_model_of_this_graph(project, tmp_path, tiny_lm, run_stages):
+def test_predict_needs_a_model_and_nothing_else(project, tmp_path):
     assert "holds no trained model" in predict(tmp_path, EXAMPLE / "new.csv", "out.csv").output
-    shutil.copytree(project, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "other.csv").write_text("io,circles,jupiter\n")
-    params = write_params(tmp_path, tiny_lm, sources={"conceptnet": "other.csv"})
-    run_stages(tmp_path, params, "read_graph")
-    assert "trained on another graph" in predict(tmp_path, EXAMPLE / "new.csv", "out.csv").output
+    shutil.copytree(project / "data/model", tmp_path / "copy")
+    result = predict(tmp_path, EXAMPLE / "new.csv", "out.csv", "--model", "copy", "--json")
+    assert json.loads(result.stdout)["questions"] == 3
+    predict(project, EXAMPLE / "new.csv", tmp_path / "expected.csv")
+    assert (tmp_path / "out.csv").read_text() == (tmp_path / "expected.csv").read_text()
 
 
 def test_api_in_place_of_a_glossary_and_no_test_split(
@@ -133,3 +131,11 @@ def test_api_in_place_of_a_glossary_and_no_test_split(
     assert len(server.paths) == len(set(server.paths))
     assert "example.org" not in (tmp_path / "data/model/model.json").read_text()
     assert json.loads((tmp_path / "metrics/eval.json").read_text())["test"]["accuracy"] is None
+
+    # The model keeps the replies, so that a copy of it defines Mars without asking again.
+    asked = len(server.paths)
+    evidence = kegcl.load(tmp_path / "data/model").inspect("Which is red?", ["Mars", "ruby"])
+    assert evidence.choices[0].definition.text == "A planet."
+    assert len(server.paths) == asked
+    kegcl_in(tmp_path, "ask", "Which is red?", "-c", "Mars", "-c", "ruby")
+    assert "/ruby" in server.paths[asked:]

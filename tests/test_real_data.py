@@ -16,7 +16,7 @@ from kegcl.qa.datasets import read_dataset
 from kegcl.qa.groundings import load_groundings
 from kegcl.qa.questions import load_questions
 from kegcl.ragged import Ragged
-from tests.factories import KEEP_ALL, question_params
+from tests.factories import KEEP_ALL, all_facts, question_params
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
 
 pytestmark = pytest.mark.slow
@@ -72,16 +72,19 @@ def test_openbookqa_from_its_folder_and_its_unpacked_archive(real_data, tmp_path
 
 
 def test_untouched_conceptnet_lines(real_data):
+    def words(address):
+        return address.split("/")[3].replace("_", " ")
+
     path = real_data / "conceptnet/raw-sample.csv"
     graph = read_conceptnet(path, KEEP_ALL)
     stated = {
-        (start.split("/")[3], relation[3:], end.split("/")[3], json.loads(details)["weight"])
+        (words(start), relation[3:], words(end), json.loads(details)["weight"])
         for _, relation, start, end, details in (
             line.split("\t") for line in path.read_text("utf-8").splitlines()
         )
         if start.startswith("/c/en/") and end.startswith("/c/en/") and relation[3:] in graph.merges
     }
-    facts = [graph.fact(edge) for edge in range(len(graph.head))]
+    facts = all_facts(graph)
     assert {(*fact[:3], round(fact.weight, 3)) for fact in facts} <= stated
     assert {(fact.head, fact.tail) for fact in facts} == {(fact[0], fact[2]) for fact in stated}
 

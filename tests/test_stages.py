@@ -10,14 +10,6 @@ from kegcl.pretrained import load_tokenizer
 from tests.factories import SAMPLE, tiny_params
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory, tiny_lm, run_stages):
-    folder = tmp_path_factory.mktemp("project")
-    run_stages(folder, tiny_params(tiny_lm))
-    run_stages(folder, tiny_params(tiny_lm), "train evaluate")
-    return folder
-
-
 def edited_questions(folder, tiny_lm, edit):
     """Parameters whose questions are the sample's, each changed by `edit`."""
     for path in (SAMPLE / "questions").iterdir():
@@ -28,37 +20,41 @@ def edited_questions(folder, tiny_lm, edit):
     return tiny_params(tiny_lm, sources={"questions": str(folder)})
 
 
-def test_changing_the_answer_key_changes_no_other_byte(project, tmp_path, tiny_lm, run_stages):
+def test_changing_the_answer_key_changes_no_other_byte(sample_run, tmp_path, tiny_lm, run_stages):
     run_stages(
         tmp_path, edited_questions(tmp_path, tiny_lm, lambda each: each.update(answerKey="A"))
     )
     written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.parquet")]
-    changed = [p.name for p in written if (tmp_path / p).read_bytes() != (project / p).read_bytes()]
+    changed = [
+        p.name for p in written if (tmp_path / p).read_bytes() != (sample_run / p).read_bytes()
+    ]
     assert changed == ["answers.parquet"]
     assert {"subgraphs.parquet", "contexts.parquet"} < {path.name for path in written}
 
 
-def test_reordering_choices_reorders_the_scores(project, tmp_path, tiny_lm, run_stages):
+def test_reordering_choices_reorders_the_scores(sample_run, tmp_path, tiny_lm, run_stages):
     params = edited_questions(tmp_path, tiny_lm, lambda each: each["question"]["choices"].reverse())
     run_stages(tmp_path, params)
-    shutil.copytree(project / "data/model", tmp_path / "data/model")
+    shutil.copytree(sample_run / "data/model", tmp_path / "data/model")
     run_stages(tmp_path, params, "evaluate")
-    before, after = (pd.read_parquet(at / "data/predictions.parquet") for at in (project, tmp_path))
+    before, after = (
+        pd.read_parquet(at / "data/predictions.parquet") for at in (sample_run, tmp_path)
+    )
     for original, reordered in zip(before.scores, after.scores, strict=True):
         assert reordered == pytest.approx(original[::-1], abs=1e-5)
     assert after.prediction.equals(before.prediction)
 
 
-def test_model_folder_has_its_tokenizer_and_no_source_folder(project):
-    assert load_tokenizer(str(project / "data/model/lm"), parameter="").tokenize("Water") == [
+def test_model_folder_has_its_tokenizer_and_no_source_folder(sample_run):
+    assert load_tokenizer(str(sample_run / "data/model/lm"), parameter="").tokenize("Water") == [
         "water"
     ]
-    assert str(SAMPLE) not in (project / "data/model/model.json").read_text()
+    assert str(SAMPLE) not in (sample_run / "data/model/model.json").read_text()
 
 
-def test_metrics_follow_from_the_stored_predictions_and_the_curve(project):
-    metrics = json.loads((project / "metrics/eval.json").read_text())
-    predictions = pd.read_parquet(project / "data/predictions.parquet").set_index("id")
+def test_metrics_follow_from_the_stored_predictions_and_the_curve(sample_run):
+    metrics = json.loads((sample_run / "metrics/eval.json").read_text())
+    predictions = pd.read_parquet(sample_run / "data/predictions.parquet").set_index("id")
     assert metrics["dataset"] == "sample"
     for split in ("dev", "test"):
         key = (
@@ -66,5 +62,5 @@ def test_metrics_follow_from_the_stored_predictions_and_the_curve(project):
         )
         chosen = predictions[predictions.split == split].prediction
         assert metrics[split]["accuracy"] == pytest.approx((chosen == key).mean(), abs=1e-5)
-    curve = pd.read_csv(project / "metrics/dev_curve.csv")
+    curve = pd.read_csv(sample_run / "metrics/dev_curve.csv")
     assert curve.dev_loss.iloc[-1] == pytest.approx(metrics["dev"]["loss"], abs=2e-5)

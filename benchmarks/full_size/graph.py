@@ -9,6 +9,7 @@ import numpy as np
 import typer
 
 from benchmarks._timing import median_seconds
+from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.grounding import ConceptMatcher
 from kegcl.knowledge.sentences import SentenceEncoder
@@ -19,7 +20,6 @@ from kegcl.qa.groundings import ground_questions
 from kegcl.qa.question_files import read_question_file
 from kegcl.qa.questions import Question
 from kegcl.qa.retrieval import PairRetriever
-from stages import _stage
 
 
 class _RandomVectors(SentenceEncoder):
@@ -34,7 +34,7 @@ class _RandomVectors(SentenceEncoder):
 
 
 def main(data: Path, folder: Path, pairs: int = 60_000) -> None:
-    path, params = folder / _stage.GRAPH, load_preset("csqa")
+    path, params = folder / paths.GRAPH, load_preset("csqa")
     opening = median_seconds(lambda: KnowledgeGraph.load(path), repeats=3)
     graph = KnowledgeGraph.load(path)
     print(

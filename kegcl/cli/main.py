@@ -1,15 +1,26 @@
 """The commands. Each imports what it needs when it runs, so that `--help` stays quick."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from kegcl import paths
+from kegcl.cli._output import one_line_errors, show_json, show_lines
 from kegcl.errors import KegclError
 
 _PARAMS = Path("params.yaml")
+
+_Question = Annotated[str, typer.Argument(help="The question, in quotes.")]
+_Choices = Annotated[
+    list[str], typer.Option("--choice", "-c", help="A possible answer. Give two or more.")
+]
+_Concept = Annotated[
+    str | None,
+    typer.Option(help="The word to define for the question. By default, its longest concept."),
+]
+_Model = Annotated[Path, typer.Option(metavar="DIR", help="A trained model's folder.")]
+_Json = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 
 app = typer.Typer(
     help="Commonsense question answering with KE-GCL. `dvc repro` runs the pipeline.",
@@ -17,6 +28,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+@app.command()
+def init(
+    folder: Annotated[
+        Path, typer.Argument(file_okay=False, help="A new folder, or one with files of yours.")
+    ],
+    upgrade: Annotated[
+        bool,
+        typer.Option(
+            "--upgrade", help="Bring a project's pipeline files up to this kegcl. Edits are kept."
+        ),
+    ] = False,
+) -> None:
+    """Make a git and DVC project with the pipeline and the sample. Nothing is overwritten."""
+    from kegcl._project.creation import create_project, upgrade_project
+
+    with one_line_errors():
+        show_lines((upgrade_project if upgrade else create_project)(folder))
 
 
 @app.command()
@@ -50,7 +80,7 @@ def preset(
     sources = {key: _as_source(path) for key, path in given.items() if path}
     # Metrics name their data set, and other questions are not the sample.
     dataset = {"dataset": "custom"} if questions and name.lower() == "sample" else {}
-    with _one_line_errors():
+    with one_line_errors():
         text = preset_text(name.lower(), {"sources": sources, **dataset})
         if not Path("dvc.yaml").is_file():
             raise KegclError("no dvc.yaml here; run this in the project's top folder")
@@ -66,9 +96,79 @@ def check() -> None:
     from kegcl.params import load_params
     from kegcl.preflight import preflight
 
-    with _one_line_errors():
+    with one_line_errors():
         preflight(load_params(_PARAMS))
     typer.echo(f"{_PARAMS} is valid.")
+
+
+@app.command()
+def inspect(
+    question: _Question,
+    choices: _Choices,
+    concept: _Concept = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Use this model's graph and glossary, not the project's."),
+    ] = None,
+    facts: Annotated[int, typer.Option(min=0, help="Facts to list for each choice.")] = 8,
+    as_json: _Json = False,
+) -> None:
+    """Show a question's grounded spans, subgraphs and definitions. It needs no trained model.
+
+    kegcl inspect "Where do fish live?" -c river -c desert
+    """
+    from kegcl.cli._inspect import inspect_question
+    from kegcl.cli._json import evidence_json
+    from kegcl.cli._terminal import evidence_lines
+
+    with one_line_errors():
+        evidence = inspect_question(question, choices, concept, model)
+    if as_json:
+        show_json(evidence_json(evidence))
+    else:
+        show_lines(evidence_lines(evidence, facts=facts))
+
+
+@app.command()
+def ask(
+    question: _Question,
+    choices: _Choices,
+    concept: _Concept = None,
+    passage: Annotated[str | None, typer.Option(help="Text to read before the question.")] = None,
+    model: _Model = paths.MODEL,
+    path_count: Annotated[
+        int, typer.Option("--paths", min=1, max=100, help="The most paths to show for a choice.")
+    ] = 3,
+    html: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Also draw the subgraphs, in this offline page."),
+    ] = None,
+    as_json: _Json = False,
+) -> None:
+    """Answer one question, and show the paths and definitions behind the answer.
+
+    kegcl ask "Where do fish live?" -c river -c desert
+    """
+    from kegcl.cli._json import explanation_json
+    from kegcl.cli._models import note_unused_concept, open_model
+    from kegcl.cli._terminal import explanation_lines
+    from kegcl.qa._report.pages import check_page_path, write_answer_page
+    from kegcl.qa._typed_questions import typed_question
+
+    with one_line_errors():
+        typed_question(question, choices, concept, passage)  # before the model's seconds
+        if html:
+            check_page_path(html)
+        explanation = open_model(model).explain(
+            question, choices, concept=concept, passage=passage, paths=path_count
+        )
+        note_unused_concept(concept, explanation.evidence)
+        if html:
+            write_answer_page(html, explanation)
+    if as_json:
+        show_json(explanation_json(explanation))
+    else:
+        show_lines(explanation_lines(explanation))
 
 
 @app.command()
@@ -86,24 +186,48 @@ def predict(
             help="OUT.csv gets headerless id,label rows; OUT.jsonl or OUT.parquet gets the scores.",
         ),
     ],
+    model: _Model = paths.MODEL,
+    as_json: _Json = False,
 ) -> None:
-    """Answer a file of questions with the model that the pipeline trained."""
+    """Answer a file of questions."""
     from kegcl.cli._predict import predict_file
 
-    with _one_line_errors():
-        typer.echo(predict_file(file, output))
+    with one_line_errors():
+        summary = predict_file(file, output, model)
+    line = "Wrote {questions:,} predictions to {output}."
+    if summary["with_answers"]:
+        line += " Accuracy on the {with_answers:,} with answers: {accuracy:.4f}."
+    if as_json:
+        show_json(summary)
+    else:
+        show_lines([line.format_map(summary)])
+
+
+@app.command()
+def report(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", dir_okay=False, help="The page to write.")
+    ] = Path("report.html"),
+    split: Annotated[
+        Literal["dev", "test"],
+        typer.Option(case_sensitive=False, help="Study dev. Keep test for the final model."),
+    ] = "dev",
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Also print the figures as JSON.")
+    ] = False,
+) -> None:
+    """Write one offline HTML page about the last run: curves, slices and every question."""
+    from kegcl.qa._report.run_page import write_report
+
+    with one_line_errors():
+        figures = write_report(output, split)
+    if as_json:
+        show_json({"output": str(output)} | figures)
+    else:
+        show_lines([f"Wrote {output}, with {figures['questions']:,} {split} questions."])
 
 
 def _as_source(path: Path) -> str:
     """Relative inside the project and absolute outside, so that `--temp` runs find it."""
     path, project = path.resolve(), Path.cwd().resolve()
     return (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
-
-
-@contextmanager
-def _one_line_errors() -> Iterator[None]:
-    try:
-        yield
-    except (KegclError, OSError) as error:
-        typer.echo(f"error: {error}", err=True)
-        raise typer.Exit(1) from None

@@ -32,6 +32,23 @@ class SenseSource(Protocol):
         """A headword's glosses and pointers, in the source's order."""
 
 
+class RecordedSenses:
+    """A source that remembers what it was asked and what it answered."""
+
+    def __init__(self, source: SenseSource) -> None:
+        self._source = source
+        self._replies: dict[str, list[Sense]] = {}
+
+    def listed_senses(self, headword: str) -> list[Sense]:
+        if headword not in self._replies:
+            self._replies[headword] = self._source.listed_senses(headword)
+        return self._replies[headword]
+
+    @property
+    def senses(self) -> list[Sense]:
+        return [sense for _, senses in sorted(self._replies.items()) for sense in senses]
+
+
 def resolved_senses(headword: str, sources: Sequence[SenseSource]) -> list[Sense]:
     """A headword's glosses, each pointer replaced by those of the headword that it points to.
 

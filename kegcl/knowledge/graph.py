@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kegcl.artifacts import TableFormat
-from kegcl.knowledge.terms import normalize_term
+from kegcl.knowledge.terms import normalize_term, relation_text, term_text
 from kegcl.params import KnowledgeParams
 
 _CONCEPTS = TableFormat("concepts", 1, pa.schema({"name": pa.string(), "degree": pa.int32()}))
@@ -39,12 +39,15 @@ class Merge(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """An edge as its source stated it."""
+    """An edge as its source stated it, with its concepts as plain words."""
 
     head: str
     relation: str
     tail: str
     weight: float
+
+    def __str__(self) -> str:
+        return f"{self.head} —{relation_text(self.relation)}→ {self.tail}"
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,28 @@ class KnowledgeGraph:
         """The merged relations, in the order that `relation` numbers them."""
         return _merged_relations(self.merges)
 
-    def fact(self, edge: int) -> Fact:
-        name, merge = list(self.merges.items())[self.source_relation[edge]]
-        head, tail = self.concepts[self.head[edge]], self.concepts[self.tail[edge]]
-        if merge.swaps_ends:
-            head, tail = tail, head
-        return Fact(head, name, tail, float(self.weight[edge]))
+    def find_edges(self, head: np.ndarray, tail: np.ndarray, relation: np.ndarray) -> np.ndarray:
+        """The numbers of edges that are all in the graph."""
+        return np.searchsorted(self._edge_keys, self._key(head, tail, relation))
+
+    def facts(self, edges: np.ndarray) -> list[Fact]:
+        merges = list(self.merges.items())
+        columns = (self.head, self.tail, self.source_relation, self.weight)
+        facts = []
+        for head, tail, source, weight in zip(*(at[edges].tolist() for at in columns), strict=True):
+            name, merge = merges[source]
+            start, end = (tail, head) if merge.swaps_ends else (head, tail)
+            facts.append(
+                Fact(term_text(self.concepts[start]), name, term_text(self.concepts[end]), weight)
+            )
+        return facts
+
+    @cached_property
+    def _edge_keys(self) -> np.ndarray:
+        return self._key(self.head, self.tail, self.relation)
+
+    def _key(self, head: np.ndarray, tail: np.ndarray, relation: np.ndarray) -> np.ndarray:
+        return (head.astype(np.int64) * len(self.concepts) + tail) * len(self.merges) + relation
 
     def save(self, folder: Path) -> None:
         concepts = _CONCEPTS.table({"name": self.concepts, "degree": self.degree})

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from kegcl._onednn import use_onednn
 from kegcl._progress import progress
+from kegcl._stored_encoders import load_weights, save_architecture, save_weights, stored_encoder
 from kegcl.hardware import best_device
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
 
@@ -18,14 +21,26 @@ _TOKENS_A_BATCH = 2048
 class SentenceEncoder:
     """Unit vectors from the mean of a Hugging Face encoder's last layer."""
 
-    def __init__(self, name: str) -> None:
-        self._device = best_device()
+    def __init__(
+        self, name: str, *, device: torch.device | str | None = None, encoder: Any = None
+    ) -> None:
+        """`encoder` takes the place of the weights that `name` has."""
+        self._device = device or best_device()
         self._tokenizer = load_tokenizer(name, parameter=_PARAMETER)
         self._limit = token_limit(name, parameter=_PARAMETER)
-        encoder = load_encoder(name, parameter=_PARAMETER)
+        encoder = encoder or load_encoder(name, parameter=_PARAMETER)
         self._encoder = encoder.to(self._device).eval()
         use_onednn(self._encoder)
         self.width: int = encoder.config.hidden_size
+
+    def save(self, folder: Path) -> None:
+        save_architecture(folder, self._encoder, self._tokenizer)
+        save_weights(folder, self._encoder)
+
+    @classmethod
+    def load(cls, folder: Path, *, device: torch.device | str | None = None) -> "SentenceEncoder":
+        load_weights(folder, encoder := stored_encoder(folder))
+        return cls(str(folder), device=device, encoder=encoder)
 
     @torch.inference_mode()
     def encode(self, texts: Sequence[str], *, label: str = "Embedding") -> np.ndarray:

@@ -1,5 +1,6 @@
 """ConceptNet's spelling of terms."""
 
+import re
 import unicodedata
 
 ARTICLES = frozenset({"a", "an", "the"})
@@ -23,3 +24,8 @@ def normalize_term(text: str) -> str:
 def term_text(name: str) -> str:
     """A concept's name as plain words."""
     return name.replace("_", " ")
+
+
+def relation_text(name: str) -> str:
+    """A relation's name as plain words: "AtLocation" is "at location"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").lower()

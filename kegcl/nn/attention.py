@@ -16,7 +16,7 @@ class EdgeKindAttention(nn.Module):
         out_t  = Σ_s α(s→t) · W x_s
 
     and the heads are concatenated. This equals PyG's GATConv with edge kinds as features, but
-    only scalars are computed per edge.
+    only scalars are computed per edge. A mask of floats scales each edge's term in the softmax.
 
     Shapes: x [nodes, width], edge_mask [edges], true for edges to keep → [nodes, width].
     """
@@ -55,7 +55,6 @@ class EdgeKindAttention(nn.Module):
         logits = spread(as_source, source) + spread(as_target, target)
         logits = leaky_relu(logits + spread(self.kind_bias, graph.edge_kind), 0.2)
         if edge_mask is not None:
-            kept = graph.in_adjacency_order(edge_mask, self_loops=True)
-            logits = logits + torch.where(kept, 0.0, -torch.inf)
+            logits = logits + graph.in_adjacency_order(edge_mask.to(x.dtype), self_loops=1).log()
         numerators = group_exp(logits, target, len(x))
         return values, numerators, group_sum(numerators, target, len(x))

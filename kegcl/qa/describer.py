@@ -1,29 +1,21 @@
 """Choosing which phrases of a question to define, and in which sense."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kegcl.knowledge.definitions import Entry, EntryFinder
-from kegcl.knowledge.glossary import Glossary, SenseSource
+from kegcl.knowledge.glossary import SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import term_words
-from kegcl.knowledge.wiktionary_api import WiktionaryApi
 from kegcl.knowledge.words import WordSplitter
-from kegcl.params import WiktionaryApiParams
 from kegcl.qa.descriptions import Definition, Description
 from kegcl.qa.groundings import Grounding
 from kegcl.qa.questions import Question
 
 if TYPE_CHECKING:
     from kegcl.knowledge.sentences import SentenceEncoder
-
-
-def sense_sources(glossary: Path, api: WiktionaryApiParams) -> list[SenseSource]:
-    """The stored glossary and, if it is enabled, the API for what the glossary lacks."""
-    return [Glossary(glossary), *([WiktionaryApi(api)] if api.enabled else [])]
 
 
 class Describer:

@@ -59,9 +59,12 @@ class Examples:
         ]
         return [batches[at] for at in random.permutation(len(batches))]
 
+    def pairs(self, examples: np.ndarray) -> np.ndarray:
+        """These questions' rows of `contexts` and `subgraphs`."""
+        return concatenated_ranges(self._first_pair[examples], self._choice_count[examples])
+
     def batch(self, examples: np.ndarray) -> QuestionBatch:
-        counts = self._choice_count[examples]
-        pairs = concatenated_ranges(self._first_pair[examples], counts)
+        counts, pairs = self._choice_count[examples], self.pairs(examples)
         input_ids = self.contexts.input_ids.take(pairs)
         mask = np.arange(input_ids.lengths.max()) < input_ids.lengths[:, None]
         correct = wrong = None
@@ -83,11 +86,11 @@ class Examples:
             question=_long(np.repeat(np.arange(len(examples)), counts)),
             correct=correct,
             wrong=wrong,
-            graphs=_batch_subgraphs(self.subgraphs, pairs) if self.subgraphs else None,
+            graphs=batch_subgraphs(self.subgraphs, pairs) if self.subgraphs else None,
         )
 
 
-def _batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
+def batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
     def flat(column: Ragged) -> np.ndarray:
         return column.take(pairs).values
 

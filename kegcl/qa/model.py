@@ -13,7 +13,7 @@ from kegcl.nn.scorer import GatedScorer
 from kegcl.nn.segments import group_cross_entropy
 from kegcl.nn.text_encoder import TextEncoder
 from kegcl.params import ModelParams
-from kegcl.qa.batches import QuestionBatch
+from kegcl.qa.batches import QuestionBatch, SubgraphBatch
 from kegcl.qa.reasoner import GraphReasoner
 
 
@@ -60,6 +60,11 @@ class KegclModel(nn.Module):
     def score(self, batch: QuestionBatch) -> Tensor:
         """[pairs]. A softmax over a question's scores gives its choices' probabilities."""
         return self._score(batch, None)[0]
+
+    def score_encoded(self, z: Tensor, graphs: SubgraphBatch, edge_weight: Tensor) -> Tensor:
+        """[pairs], from `self.text`'s vectors and with each edge scaled by its weight."""
+        views = self.reasoner(z, graphs, edge_weight=edge_weight) if self.reasoner else []
+        return self.scorer(torch.cat([z, *views], dim=1))
 
     def forward(self, batch: QuestionBatch) -> dict[str, Tensor]:
         """The batch's mean losses."""

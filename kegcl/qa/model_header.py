@@ -1,8 +1,11 @@
-"""model.json, which says how a trained model was made. Reading it needs no torch."""
+"""model.json, which says how a model was made and what its folder holds. It needs no torch."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import NamedTuple
+
+from pydantic import PositiveInt, TypeAdapter
 
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
@@ -18,20 +21,46 @@ class ModelHeader(NamedTuple):
 
 
 def write_model_header(folder: Path, header: ModelHeader) -> None:
+    """Call this last: it records the checksum of every other file."""
     # A model gets shared, and its maker's paths and addresses should not go with it.
     params = header.params.model_dump(by_alias=True, include=set(ModelParams.model_fields))
-    content = {"format": _FORMAT, "version": _VERSION} | header._asdict() | {"params": params}
-    write_json(folder / _FILE, content)
+    files = {name: _sha256(path) for name, path in _files(folder).items()}
+    content = {"format": _FORMAT, "version": _VERSION} | header._asdict()
+    write_json(folder / _FILE, content | {"params": params, "files": files})
 
 
-def read_model_header(folder: Path) -> ModelHeader:
+def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
+    """With `verify`, a folder is refused unless each of its files is as it was written."""
     path = folder / _FILE
     if not path.is_file():
-        raise InputError(folder, "holds no trained model; `dvc repro` makes one")
+        raise InputError(folder, f"holds no trained model ({_FILE}); `dvc repro` makes one")
     try:
         content = json.loads(path.read_bytes())
         check_format(path, content, name=_FORMAT, version=_VERSION)
         params = parse_params(ModelParams, content["params"], origin=path)
-        return ModelHeader(params, content["relations"], content["feature_width"])
+        if verify:
+            _verify(folder, content["files"])
+        sizes = (content["relations"], content["feature_width"])
+        return ModelHeader(
+            params, *TypeAdapter(tuple[list[str], PositiveInt]).validate_python(sizes)
+        )
     except (OSError, ValueError, KeyError, AttributeError) as error:
-        raise InputError(folder, f"damaged model ({first_line(error)})") from None
+        raise InputError(folder, f"damaged model ({_FILE}: {first_line(error)})") from None
+
+
+def _verify(folder: Path, checksums: dict[str, str]) -> None:
+    present = _files(folder)
+    for name, checksum in checksums.items():
+        if name not in present or _sha256(present[name]) != checksum:
+            fault = "has changed since training" if name in present else "is missing"
+            raise InputError(folder, f"damaged model ({name} {fault}); copy the whole folder again")
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path for path in paths if path != folder / _FILE}
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

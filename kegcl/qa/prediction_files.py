@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 from scipy.special import softmax
 
@@ -54,6 +55,12 @@ def save_predictions(path: Path, predictions: Sequence["Prediction"]) -> None:
         for each in predictions
     )
     _WRITERS[path.suffix.lower()](path, _PREDICTIONS.from_rows(rows))
+
+
+def load_scores(path: Path) -> dict[str, np.ndarray]:
+    """Each question's scores, by its id, from a Parquet file."""
+    table, _ = _PREDICTIONS.read(path)
+    return dict(zip(table["id"].to_pylist(), table["scores"].to_numpy(), strict=True))
 
 
 def check_predictions_path(path: Path) -> None:

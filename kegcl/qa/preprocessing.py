@@ -1,34 +1,35 @@
-"""From new questions to a model's input, by the same steps as the pipeline's stages."""
+"""New questions through the same steps as the pipeline's stages."""
 
 from collections.abc import Sequence
 
+from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.glossary import SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.grounding import ConceptMatcher
 from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.knowledge.words import WordSplitter
 from kegcl.params import ModelParams
-from kegcl.qa.context_builder import ContextBuilder
 from kegcl.qa.describer import Describer
-from kegcl.qa.examples import Examples
+from kegcl.qa.evidence import Findings
 from kegcl.qa.groundings import ground_questions
 from kegcl.qa.questions import Question
 from kegcl.qa.retrieval import PairRetriever
 
 
 class Preprocessor:
-    """Grounds, describes, tokenises and retrieves. `tokenizer` is a model's name or folder."""
+    """Grounds, describes and retrieves. `known` holds vectors that `encoder` made earlier."""
 
     def __init__(
         self,
         params: ModelParams,
         graph: KnowledgeGraph,
         sense_sources: Sequence[SenseSource],
+        encoder: SentenceEncoder,
         *,
-        tokenizer: str,
+        known: ConceptVectors | None = None,
     ) -> None:
         splitter = WordSplitter(params.ground.spacy_pipeline)
-        encoder = SentenceEncoder(params.sentence_encoder.name)
+        self._graph = graph
         self._matcher = ConceptMatcher(graph.concepts, splitter, max_ngram=params.ground.max_ngram)
         self._describer = Describer(
             graph,
@@ -37,13 +38,16 @@ class Preprocessor:
             use_question_concept=params.describe.use_question_concept,
             sense_encoder=encoder if params.describe.sense == "closest" else None,
         )
-        self._builder = ContextBuilder(tokenizer, params.context)
-        self._retriever = None
-        if params.graph.encoder != "none":
-            self._retriever = PairRetriever(graph, encoder, max_nodes=params.retrieve.max_nodes)
+        self._retriever = PairRetriever(
+            graph, encoder, max_nodes=params.retrieve.max_nodes, known=known
+        )
 
-    def examples(self, questions: Sequence[Question]) -> Examples:
+    def find(self, questions: Sequence[Question], *, subgraphs: bool = True) -> Findings:
         groundings = ground_questions(questions, self._matcher)
-        contexts = self._builder.build(questions, self._describer.describe(questions, groundings))
-        retrieved = self._retriever.retrieve(questions, groundings) if self._retriever else None
-        return Examples(questions, contexts, retrieved.subgraphs if retrieved else None)
+        return Findings(
+            self._graph,
+            questions,
+            groundings,
+            self._describer.describe(questions, groundings),
+            self._retriever.retrieve(questions, groundings).subgraphs if subgraphs else None,
+        )

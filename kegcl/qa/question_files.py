@@ -111,9 +111,9 @@ def _listed_choices(record: Record, listed: Any) -> list[tuple[Any, Any]]:
         if any(item is not None and "text" not in item for item in items):
             raise record.error("a choice has no 'text' field")
         return [
-            (_letters(at), each)
+            (choice_letters(at), each)
             if item is None
-            else (item.get("label", _letters(at)), item["text"])
+            else (item.get("label", choice_letters(at)), item["text"])
             for at, (each, item) in enumerate(zip(listed, items, strict=True))
         ]
     if not isinstance(listed, dict):
@@ -156,10 +156,10 @@ def _labelled_keys(keys: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(label.upper(), key) for label, key in found]
 
 
-def _letters(position: int) -> str:
+def choice_letters(position: int) -> str:
     """A, B, ..., Z, AA, AB, as a spreadsheet names its columns."""
     rounds, letter = divmod(position, 26)
-    return (_letters(rounds - 1) if rounds else "") + ascii_lowercase[letter].upper()
+    return (choice_letters(rounds - 1) if rounds else "") + ascii_lowercase[letter].upper()
 
 
 def _short(record: Record, value: Any, what: str) -> str | None:

@@ -1,7 +1,7 @@
 """Questions and their answer key, stored apart so that preprocessing cannot read the answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,11 +34,11 @@ _ANSWERS = TableFormat("answers", 1, pa.schema({"id": pa.string(), "answer": pa.
 class Question:
     """A multiple-choice question, without its answer."""
 
-    id: str
+    id: str = ""
     text: str
     choices: list[str]
     #: What the source calls each choice: A, B, ...
-    labels: list[str]
+    labels: list[str] = field(default_factory=list)
     #: CommonsenseQA's `question_concept`.
     concept: str | None = None
     passage: str | None = None

@@ -44,9 +44,16 @@ class GraphReasoner(nn.Module):
         self.readout = MeanReadout()
 
     def forward(
-        self, z: Tensor, graphs: SubgraphBatch, augmentation: AdaptiveAugmentation | None = None
+        self,
+        z: Tensor,
+        graphs: SubgraphBatch,
+        augmentation: AdaptiveAugmentation | None = None,
+        edge_weight: Tensor | None = None,
     ) -> list[Tensor]:
-        """The whole graphs' vectors and, with `augmentation`, those of a second view."""
+        """The whole graphs' vectors and, with `augmentation`, those of a second view.
+
+        `edge_weight` [edges] scales each edge of the whole graphs: at 0, it is as if absent.
+        """
         concept_batch = graphs.batch[: len(graphs.vector_row)]
         concepts = self.project_vector(graphs.vectors).index_select(0, graphs.vector_row)
         concepts = concepts + self.project_similarity(
@@ -55,7 +62,8 @@ class GraphReasoner(nn.Module):
         concepts, context = self.fusion(concepts, z, concept_batch), self.context(z)
         x = torch.cat([concepts, context])
         graph = graphs.structure()
-        views = [self.readout(self.encoder(x, graph), graph)]
+        both_ways = None if edge_weight is None else edge_weight.repeat(2)
+        views = [self.readout(self.encoder(x, graph, both_ways), graph)]
         if augmentation:
             importance = node_importance(concepts, context, graphs.pagerank, concept_batch)
             # A context node has no PageRank, and is as important as any concept of its graph.

@@ -1,7 +1,7 @@
 """The stored subgraph of each (question, choice) pair, and its nodes' input features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
@@ -60,6 +60,10 @@ class Subgraphs:
     relation: Ragged
     #: Those of all nodes, and of the candidates that the cap left out.
     vectors: ConceptVectors
+
+    def take(self, pairs: np.ndarray) -> "Subgraphs":
+        columns: dict[str, Any] = {name: getattr(self, name).take(pairs) for name in _LISTS}
+        return replace(self, ids=[self.ids[pair] for pair in pairs], **columns)
 
     def save(self, folder: Path) -> None:
         columns = {"id": self.ids} | {name: getattr(self, name).to_arrow() for name in _LISTS}

@@ -9,7 +9,7 @@ from kegcl.knowledge.graph import Fact, KnowledgeGraph
 from kegcl.knowledge.graph_sources import read_graph
 from kegcl.params import KnowledgeParams
 from kegcl.presets import load_preset
-from tests.factories import KEEP_ALL
+from tests.factories import KEEP_ALL, all_facts
 
 
 def row(relation, start, end, details="{}"):
@@ -55,7 +55,7 @@ def test_merges_relations_and_drops_what_the_defaults_name(tmp_path):
 def test_stored_graph_keeps_each_edges_source_relation_and_direction(tmp_path):
     read(tmp_path, DUMP).save(tmp_path / "graph")
     graph = KnowledgeGraph.load(tmp_path / "graph")
-    assert {graph.fact(edge) for edge in range(len(graph.head))} == {
+    assert set(all_facts(graph)) == {
         Fact("cat", "IsA", "pet", 2.5),
         Fact("cat", "HasA", "tail", 1.0),
         Fact("null", "Synonym", "nan", 1.0),
@@ -96,7 +96,7 @@ def test_saved_otherwise_gives_the_same_graph(tmp_path, name, content):
 
 def test_weight_survives_a_spreadsheets_quoting(tmp_path):
     graph = read(tmp_path, row("IsA", "/c/en/cat", "/c/en/pet", '"{""weight"": 2.5}"'))
-    assert graph.fact(0) == Fact("cat", "IsA", "pet", 2.5)
+    assert all_facts(graph)[0] == Fact("cat", "IsA", "pet", 2.5)
 
 
 @pytest.mark.parametrize(
@@ -134,8 +134,8 @@ def test_any_dump_gives_the_facts_that_a_plain_loop_finds(tmp_path_factory, rows
     rows = [*rows, ("IsA", ("en", "cat", ""), ("en", "pet", ""))]
     dump = "".join(row(name, *(f"/c/{a}/{b}{c}" for a, b, c in ends)) for name, *ends in rows)
     graph = read(tmp_path_factory.mktemp("case"), dump)
-    assert {graph.fact(edge) for edge in range(len(graph.head))} == {
-        Fact(start[1], name, end[1], 1.0)
+    assert set(all_facts(graph)) == {
+        Fact(start[1].replace("_", " "), name, end[1].replace("_", " "), 1.0)
         for name, start, end in rows
         if name != "FormOf" and start[0] == end[0] == "en"
     }

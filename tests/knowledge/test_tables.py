@@ -16,14 +16,14 @@ from kegcl.knowledge.glossary_tables import read_glossary_table
 from kegcl.knowledge.graph_sources import read_graph
 from kegcl.knowledge.wiktionary import is_wiktextract
 from kegcl.presets import load_preset
-from tests.factories import KEEP_ALL, write_files
+from tests.factories import KEEP_ALL, all_facts, write_files
 
 EDGES = "Io,orbits,Jupiter,2.5\nThe Great Red-Spot,Part Of,Jupiter,\nnull,part_of,Ørsted,1\n"
 GRAPH = "head,relation,tail,weight\n" + EDGES
 FRAME = pd.read_csv(io.StringIO(GRAPH), keep_default_na=False, na_values="")
 FACTS = {
     ("io", "orbits", "jupiter", 2.5),
-    ("great_red_spot", "Part Of", "jupiter", 1.0),
+    ("great red spot", "Part Of", "jupiter", 1.0),
     ("null", "Part Of", "ørsted", 1.0),
 }
 
@@ -33,7 +33,7 @@ def graph(folder, content, name="g.csv", params=KEEP_ALL):
 
 
 def facts(graph):
-    return {graph.fact(edge) for edge in range(len(graph.head))}
+    return set(all_facts(graph))
 
 
 def short_ids(value):

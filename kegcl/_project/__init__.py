@@ -1,0 +1,1 @@
+"""Projects outside the checkout, which use the installed package."""

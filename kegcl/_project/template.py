@@ -1,0 +1,70 @@
+"""A new project's files. They are the checkout's own, which pyproject.toml maps into the wheel."""
+
+from io import StringIO
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from kegcl.fingerprints import FINGERPRINTS
+from kegcl.presets import preset_text
+
+_HERE = Path(__file__).parent
+_ROOT = _HERE / "files" if (_HERE / "files").is_dir() else _HERE.parents[1]
+
+_HEADING = """\
+# `kegcl init --upgrade .` replaces this file and stages/, unless you have edited them.
+"""
+_FINGERPRINT_STAGE = f"""\
+cmd: python -m kegcl.fingerprints
+desc: Records the installed kegcl code, so that an upgrade reruns the stages that it changes.
+always_changed: true
+outs:
+  - {FINGERPRINTS.as_posix()}: {{cache: false}}
+"""
+
+
+def pipeline_files() -> dict[str, bytes]:
+    """Those that belong to a release of kegcl."""
+    return {"dvc.yaml": _for_installed_package(_ROOT / "dvc.yaml")} | _copies("stages/*.py")
+
+
+def starting_files() -> dict[str, bytes]:
+    """The sample, with its parameters and the metrics that the first diff compares with."""
+    copies = _copies("data/sample/**/*", "metrics/*", "data/empty-glossary.csv")
+    return {"params.yaml": preset_text("sample").encode()} | copies
+
+
+def optional_files() -> dict[str, bytes]:
+    """Where users have their own, theirs will do."""
+    settings = [".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore", "data/**/.gitignore"]
+    readme = (_HERE / "project-readme.md").read_bytes()
+    return {"README.md": readme} | _copies(*settings, "data/astronomy/*")
+
+
+def stage_outputs() -> list[str]:
+    """What `dvc repro` deletes before it writes there."""
+    stages = YAML(typ="safe").load(_ROOT / "dvc.yaml")["stages"].values()
+    cached = [out for stage in stages for out in stage["outs"] if isinstance(out, str)]
+    return [*cached, "dvc.lock", FINGERPRINTS.as_posix()]
+
+
+def _copies(*patterns: str) -> dict[str, bytes]:
+    paths = sorted(path for pattern in patterns for path in _ROOT.glob(pattern) if path.is_file())
+    return {path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in paths}
+
+
+def _for_installed_package(path: Path) -> bytes:
+    """dvc.yaml, with a fingerprint in place of each stage's files under kegcl/."""
+    yaml, text = YAML(), StringIO()
+    yaml.indent(sequence=4, offset=2)
+    yaml.width = 4096
+    pipeline = yaml.load(path)
+    pipeline.ca.comment = None  # The heading is about the checkout.
+    for name, stage in pipeline["stages"].items():
+        deps = stage["deps"]
+        for dep in [each for each in deps if each.startswith("kegcl/")]:
+            deps.remove(dep)
+        deps.append(f"{FINGERPRINTS.as_posix()}/{name}.json")
+    pipeline["stages"].insert(0, "fingerprint", yaml.load(_FINGERPRINT_STAGE + "\n"))
+    yaml.dump(pipeline, text)
+    return (_HEADING + text.getvalue()).encode()

@@ -1,0 +1,28 @@
+"""Printing results and errors. Users' text stays text: a terminal obeys none of it."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from kegcl.errors import KegclError, printable
+
+
+def show_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.echo(printable(line))
+
+
+def show_json(content: Mapping[str, Any]) -> None:
+    typer.echo(json.dumps(content, indent=2))
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (KegclError, OSError) as error:
+        typer.echo(f"error: {error}", err=True)
+        raise typer.Exit(1) from None

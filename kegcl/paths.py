@@ -1,0 +1,22 @@
+"""Where the pipeline keeps its files, from a project's top folder."""
+
+from pathlib import Path
+
+QUESTIONS = Path("data/questions.parquet")
+ANSWERS = Path("data/answers.parquet")
+GRAPH = Path("data/graph")
+GLOSSARY = Path("data/glossary.parquet")
+GROUNDINGS = Path("data/groundings.parquet")
+SUBGRAPHS = Path("data/subgraphs")
+DESCRIPTIONS = Path("data/descriptions.parquet")
+API_SENSES = Path("data/api_senses.parquet")
+SENTENCE_ENCODER = Path("data/sentence_encoder")
+CONTEXTS = Path("data/contexts.parquet")
+# Of the dev questions as a user would ask them, with no `question_concept`.
+DESCRIPTIONS_WITHOUT_CONCEPT = Path("data/descriptions_without_concept.parquet")
+CONTEXTS_WITHOUT_CONCEPT = Path("data/contexts_without_concept.parquet")
+MODEL = Path("data/model")
+PREDICTIONS = Path("data/predictions.parquet")
+METRICS = Path("metrics")
+TRAIN_CURVE = METRICS / "train_curve.csv"
+DEV_CURVE = METRICS / "dev_curve.csv"

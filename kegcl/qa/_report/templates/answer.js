@@ -1,0 +1,3 @@
+// The page of one answer.
+
+byId("answer").append(questionView(await unpack(pageData())));

@@ -1,0 +1,53 @@
+"""Questions from a command line or a program, held to the rules of those from a file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from kegcl._reading.records import Record
+from kegcl.errors import InputError, KegclError, Place
+from kegcl.qa.question_files import (
+    MAX_CHOICE_CHARACTERS,
+    MAX_CHOICES,
+    MAX_PASSAGE_CHARACTERS,
+    MAX_QUESTION_CHARACTERS,
+    choice_letters,
+)
+from kegcl.qa.questions import Question
+
+
+def typed_question(
+    text: str, choices: Sequence[str], concept: str | None = None, passage: str | None = None
+) -> Question:
+    listed = choices if isinstance(choices, str) else list(choices)
+    question = Question(text=text, choices=listed, concept=concept, passage=passage)  # type: ignore[arg-type]
+    try:
+        return checked_question(question, 1)
+    except InputError as error:
+        raise KegclError(error.problem) from None
+
+
+def checked_question(question: Question, number: int) -> Question:
+    """With its texts cleaned, and with `number` as its id and letters as labels if it has none."""
+    record = Record({}, Place(Path(f"question {number}")))
+    if not isinstance(question, Question):
+        raise record.error(f"expected a kegcl.Question, got {question!r:.40}")
+    if isinstance(question.choices, str):
+        raise record.error("the choices must be a list of texts, not one text")
+    if not 2 <= (count := len(question.choices)) <= MAX_CHOICES:
+        raise record.error(f"a question needs 2 to {MAX_CHOICES} choices, found {count}")
+    labels = list(question.labels) or list(map(choice_letters, range(count)))
+    if len(labels) != count:
+        raise record.error(f"there are {len(labels)} labels for {count} choices")
+    return replace(
+        question,
+        id=question.id or str(number),
+        text=record.required_text(question.text, "the question", limit=MAX_QUESTION_CHARACTERS),
+        choices=[
+            record.required_text(text, f"choice {label}", limit=MAX_CHOICE_CHARACTERS)
+            for label, text in zip(labels, question.choices, strict=True)
+        ],
+        labels=labels,
+        concept=record.text(question.concept, "the concept", limit=MAX_CHOICE_CHARACTERS),
+        passage=record.text(question.passage, "the passage", limit=MAX_PASSAGE_CHARACTERS),
+    )
