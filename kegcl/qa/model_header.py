@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import PositiveInt, TypeAdapter
+from pydantic import NonNegativeInt, TypeAdapter
 
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
@@ -42,7 +42,7 @@ def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
             _verify(folder, content["files"])
         sizes = (content["relations"], content["feature_width"])
         return ModelHeader(
-            params, *TypeAdapter(tuple[list[str], PositiveInt]).validate_python(sizes)
+            params, *TypeAdapter(tuple[list[str], NonNegativeInt]).validate_python(sizes)
         )
     except (OSError, ValueError, KeyError, AttributeError) as error:
         raise InputError(folder, f"damaged model ({_FILE}: {first_line(error)})") from None
