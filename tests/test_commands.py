@@ -15,7 +15,7 @@ FISH = ["Where do fish live?", "-c", "river", "-c", "desert"]
 def test_help_imports_nothing_heavy():
     script = (
         "import sys; from kegcl.cli.main import app; app(['ask', '--help'], standalone_mode=False);"
-        "print('heavy:', *{'torch', 'spacy', 'numpy', 'pyarrow', 'pydantic'} & set(sys.modules))"
+        "print('heavy:', *{'torch', 'spacy', 'numpy', 'pyarrow', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("heavy:\n")
 
