@@ -27,7 +27,8 @@ _ACTIONS = {
 }
 
 
-def main() -> None:
+def main(screenshot: Path | None = None, search: str = "") -> None:
+    """SCREENSHOT also gets a picture of the page, with the first match of SEARCH open."""
     with TemporaryDirectory() as folder:
         page = Path(folder, "report.html")
         cost = run("kegcl", "report", "--output", str(page))
@@ -39,6 +40,13 @@ def main() -> None:
             print(f"opening it: {1000 * (time.perf_counter() - start):.0f} ms")
             for name, action in _ACTIONS.items():
                 print(f"{name}: {browser.execute_async_script(_TIMED, *action):.0f} ms")
+            if screenshot:
+                browser.find_element("id", "search").send_keys(search)
+                browser.execute_script("document.querySelector('#list details').open = true")
+                browser.find_element("css selector", ".subgraph")
+                height = browser.execute_script("return document.body.scrollHeight")
+                browser.set_window_size(browser.get_window_size()["width"], height + 150)
+                browser.save_screenshot(screenshot)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Language models that reason over graphs. docs/answering.md describes this API.
 
 model = kegcl.load("data/model")
-model.answer("Where do fish live?", ["river", "desert"]).text
+model.answer("What is cheese made of?", ["milk", "flour", "rice"]).text
 """
 
 from importlib import import_module

@@ -115,7 +115,7 @@ def inspect(
 ) -> None:
     """Show a question's grounded spans, subgraphs and definitions. It needs no trained model.
 
-    kegcl inspect "Where do fish live?" -c river -c desert
+    kegcl inspect "What is cheese made of?" -c milk -c flour -c rice
     """
     from kegcl.cli._inspect import inspect_question
     from kegcl.cli._json import evidence_json
@@ -147,7 +147,7 @@ def ask(
 ) -> None:
     """Answer one question, and show the paths and definitions behind the answer.
 
-    kegcl ask "Where do fish live?" -c river -c desert
+    kegcl ask "What is cheese made of?" -c milk -c flour -c rice
     """
     from kegcl.cli._json import explanation_json
     from kegcl.cli._models import note_unused_concept, open_model

@@ -40,7 +40,7 @@ def test_negation_is_a_whole_word(text, negated):
 def test_equal_sizes_share_a_slice():
     found = slices([Traits("", size, "") for size in (0, 0, 0, 0, 5, 9)])["graph_size"]
     assert {name: mask.sum() for name, mask in found.items()} == {
-        "0 to 0 facts": 4,
+        "0 facts": 4,
         "5 to 9 facts": 2,
     }
 

@@ -63,7 +63,13 @@ def _thirds(sizes: np.ndarray) -> dict[str, np.ndarray]:
     """Equal sizes stay together, so there may be fewer than three."""
     third = np.searchsorted(np.quantile(sizes, [1 / 3, 2 / 3]), sizes)
     masks = [third == each for each in np.unique(third)]
-    return {f"{sizes[mask].min()} to {sizes[mask].max()} facts": mask for mask in masks}
+    return {_size_range(sizes[mask].min(), sizes[mask].max()): mask for mask in masks}
+
+
+def _size_range(least: int, most: int) -> str:
+    if least < most:
+        return f"{least} to {most} facts"
+    return "1 fact" if most == 1 else f"{most} facts"
 
 
 def calibration(confidence: np.ndarray, correct: np.ndarray) -> dict[str, Any]:

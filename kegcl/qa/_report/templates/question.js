@@ -49,11 +49,11 @@ function choiceView(question, choice) {
   const paths = choice.paths.map((path) =>
     element("li", "", path.text, element("span", "quiet", ` ${percent(path.without)} without it`)));
   const definitions = [question.definition, choice.definition].filter(Boolean)
-    .map(([term, text]) => element("p", "", element("b", "", term), ` ${text}`));
+    .map(([term, text]) => element("p", "", element("b", "", term), `: ${text}`));
   const none = (text) => element("p", "quiet", text);
   return [
     element("div", "reasons",
-      element("div", "", element("h3", "", "Paths that raise ", element("bdi", "", choice.text), " most"),
+      element("div", "", element("h3", "", "Strongest paths to “", element("bdi", "", choice.text), "”"),
         paths.length ? element("ol", "paths", ...paths) : none("None found.")),
       element("div", "", element("h3", "", "Definitions"),
         ...(definitions.length ? definitions : [none("None found.")]))),
