@@ -62,6 +62,7 @@ stages:
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/tables.py
+      - kegcl/knowledge/_dump_layout.py
       - kegcl/knowledge/conceptnet.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/graph_sources.py

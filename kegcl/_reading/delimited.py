@@ -44,7 +44,7 @@ def delimited_records(path: Path, columns: Columns) -> Iterator[Record]:
         else:
             cells = line.rstrip("\r\n").split(delimiter)
         if len(cells) != len(keys):
-            fields = f"the row has {len(cells)} fields, where {len(keys)} are expected"
+            fields = f"expected {len(keys)} fields, found {len(cells)}"
             if any(cell.strip() for cell in cells[len(keys) :]):
                 raise InputError(place, f"{fields}; put quotes around text with a {delimiter!r}")
             if len(cells) < len(keys) and not line.endswith(("\n", "\r")):

@@ -1,6 +1,5 @@
 """The reader of ConceptNet's assertions dump."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,8 +8,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from kegcl._progress import progress
-from kegcl._reading.lines import read_lines, top_lines
+from kegcl._reading.lines import read_lines
 from kegcl.errors import InputError, first_line
+from kegcl.knowledge._dump_layout import FIELDS, DumpLayout, first_assertion
 from kegcl.knowledge.graph import KnowledgeGraph, Merge, build_graph
 from kegcl.params import KnowledgeParams
 
@@ -46,46 +46,43 @@ _MERGES = {
     for name in (merged, *absorbed)
 }
 RELATIONS = [name.lower() for name in _ABSORBS]
-_FIELDS = ["uri", "relation", "start", "end", "details"]
 _ENGLISH = "/c/en/"
-_ASSERTION = re.compile(r"(?i)[\s\"]*/a/.*/r/.*/c/")
 
 
 def is_conceptnet(path: Path) -> bool:
     """Whether a file is in the dump's format, and not a plain table of edges."""
-    return _first_assertion(path) is not None
+    return first_assertion(path) is not None
 
 
 def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     """The English part of a dump, plain or compressed, with its relations merged."""
+    layout = DumpLayout.of(path)
     try:
-        batches = list(_english_facts(path))
+        batches = list(_english_facts(path, layout))
     except (OSError, pa.ArrowInvalid) as error:
-        raise _locate_fault(path, first_line(error)) from None
+        raise _locate_fault(path, layout, first_line(error)) from None
     if not any(batch.num_rows for batch in batches):
-        raise _locate_fault(path, "holds no ConceptNet assertion between two English terms")
+        problem = "holds no ConceptNet assertion between two English terms"
+        raise _locate_fault(path, layout, problem)
     return build_graph(pa.Table.from_batches(batches), _MERGES, params)
 
 
-def _first_assertion(path: Path) -> int | None:
-    return next((number for number, line in top_lines(path) if _ASSERTION.match(line)), None)
-
-
-def _english_facts(path: Path) -> Iterator[pa.RecordBatch]:
+def _english_facts(path: Path, layout: DumpLayout) -> Iterator[pa.RecordBatch]:
     names = pa.array(list(_MERGES))
     uris = pa.array([f"/r/{name}".lower() for name in _MERGES])
-    title_lines = (_first_assertion(path) or 1) - 1
     reader = csv.open_csv(
         path,
-        csv.ReadOptions(column_names=_FIELDS, block_size=1 << 22, skip_rows=title_lines),
+        csv.ReadOptions(
+            column_names=layout.columns, block_size=1 << 22, skip_rows=layout.title_lines
+        ),
         csv.ParseOptions(
-            delimiter="\t",
-            quote_char=False,
+            delimiter=layout.delimiter,
+            quote_char='"' if layout.quoted else False,
             invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
         ),
         # As strings, the concepts "null" and "nan" are not taken for missing values.
         csv.ConvertOptions(
-            column_types=dict.fromkeys(_FIELDS, pa.string()), include_columns=_FIELDS[1:]
+            column_types=dict.fromkeys(FIELDS, pa.string()), include_columns=FIELDS[1:]
         ),
     )
     with reader, progress(label="ConceptNet", unit="rows") as bar:
@@ -122,19 +119,19 @@ def _weights(details: pa.Array) -> pa.Array:
     return pc.struct_field(found, "weight").cast(pa.float32()).fill_null(1.0)
 
 
-def _locate_fault(path: Path, problem: str) -> InputError:
+def _locate_fault(path: Path, layout: DumpLayout, problem: str) -> InputError:
     """Read the file again, slowly, for the line number that Arrow does not give."""
-    first = _first_assertion(path) or 1
     for number, line in read_lines(path):
-        if number < first:
+        if number <= layout.title_lines:
             continue
-        fields = line.strip("\r\n").split("\t")
-        if len(fields) != len(_FIELDS):
-            found = f"expected 5 tab-separated fields, found {len(fields)}"
+        cells = layout.split(line)
+        if len(cells) != len(layout.columns):
+            found = f"expected {layout}, found {len(cells)}"
             return InputError(path, found, line=number)
-        if _ENGLISH in fields[2].lower():
+        fields = dict(zip(layout.columns, cells, strict=True))
+        if _ENGLISH in fields["start"].lower():
             try:
-                _weights(pa.array(fields[4:]))
+                _weights(pa.array([fields["details"]]))
             except pa.ArrowInvalid:
                 found = "the fifth field must be a JSON object, and its weight a number"
                 return InputError(path, found, line=number)

@@ -6,6 +6,7 @@ from pathlib import Path
 from kegcl._progress import progress
 from kegcl._reading.records import Columns
 from kegcl._reading.tables import read_table
+from kegcl.errors import InputError
 from kegcl.knowledge.glossary import Sense
 from kegcl.knowledge.terms import MAX_TERM_CHARACTERS, term_text
 
@@ -19,7 +20,9 @@ _COLUMNS = Columns(names=_NAMES, required=(*_NAMES,), unnamed_order=(*_NAMES,))
 
 
 def read_glossary_table(path: Path) -> Iterator[Sense]:
-    """A sense for each row, in the file's order. A table with no rows is an empty glossary."""
+    """A sense for each row, in the file's order. A header alone is an empty glossary."""
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(path, "is empty; for no definitions, name data/empty-glossary.csv")
     terms: dict[str, None] = {}
     for record in progress(read_table(path, _COLUMNS), label="Glossary", unit="rows"):
         term = record.required_text(record.first(_NAMES["term"]), "term", limit=MAX_TERM_CHARACTERS)

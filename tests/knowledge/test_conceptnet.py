@@ -1,5 +1,6 @@
 import gzip
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -94,6 +95,16 @@ def test_saved_otherwise_gives_the_same_graph(tmp_path, name, content):
     assert edges(read(tmp_path, content, name=name)) == edges(read(tmp_path, DUMP))
 
 
+@pytest.mark.parametrize("separator", "\t,;|")
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("extra", [{}, {"note": "checked"}, {"note": ""}])
+def test_copy_saved_by_pandas_gives_the_same_facts(tmp_path, separator, index, extra):
+    dump = DUMP.replace("/a/x", "/a/[/r/IsA/,/c/en/a/,/c/en/b/]")
+    table = pd.DataFrame(line.split("\t") for line in dump.splitlines()).assign(**extra)
+    copy = table.to_csv(sep=separator, index=index)
+    assert all_facts(read(tmp_path, copy)) == all_facts(read(tmp_path, DUMP))
+
+
 def test_weight_survives_a_spreadsheets_quoting(tmp_path):
     graph = read(tmp_path, row("IsA", "/c/en/cat", "/c/en/pet", '"{""weight"": 2.5}"'))
     assert all_facts(graph)[0] == Fact("cat", "IsA", "pet", 2.5)
@@ -105,6 +116,8 @@ def test_weight_survives_a_spreadsheets_quoting(tmp_path):
         (DUMP + "\ncat\tpet\n", r"dump.csv:12: expected 5 tab-separated fields, found 2"),
         (DUMP + row("IsA", "/c/en/a", "/c/en/b", '{"weig'), r"dump.csv:11: the fifth field"),
         (row("IsA", "/c/en/a", "/c/en/b", '{"weight": "x"}'), r"dump.csv:1: .* weight a number"),
+        ("{}\t/c/en/b\t/c/en/a\t/r/IsA\t/a/[/r/IsA/,/c/en/a/,/c/en/b/]", "csv:1: .* their order"),
+        ("/a/x\t/r/IsA\t/c/en/a\t/c/en/b\n", "dump.csv:1: expected ConceptNet's five fields"),
         (DUMP.encode("latin-1"), r"dump.csv:5: not UTF-8"),
         (row("IsA", "/c/fr/a", "/c/fr/b"), "no ConceptNet assertion between two English terms"),
     ],

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from kegcl.errors import KegclError
 from kegcl.knowledge.definitions import EntryFinder
 from kegcl.knowledge.glossary import Glossary, write_glossary
+from kegcl.knowledge.glossary_sources import read_glossary
 from kegcl.knowledge.glossary_tables import read_glossary_table
 from kegcl.knowledge.graph_sources import read_graph
 from kegcl.knowledge.wiktionary import is_wiktextract
@@ -76,7 +77,7 @@ def test_presets_drop_nothing_unknown_and_a_typo_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (GRAPH + "a,b\n", ":5: the row has 2 fields"),
+        (GRAPH + "a,b\n", ":5: expected 4 fields, found 2"),
         (GRAPH + "a,,c,1\n", ":5: relation is missing or empty"),
         (GRAPH + "a,b,c,heavy\n", ":5: weight must be a number"),
         (GRAPH + 'a,b,c,"1,234"\n', ":5: the comma in weight '1,234' could mark"),
@@ -148,7 +149,7 @@ def test_header_alone_is_an_empty_glossary(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("term,definition\ncat,A pet, furry\n", ":2: the row has 3 fields.*put quotes"),
+        ("term,definition\ncat,A pet, furry\n", ":2: expected 2 fields, found 3.*put quotes"),
         ("term,definition\ncat,\n", ":2: definition is missing or empty"),
         ("term,text\ncat,A pet\n", ":1: no column 'definition'"),
     ],
@@ -156,3 +157,9 @@ def test_header_alone_is_an_empty_glossary(tmp_path):
 def test_faults_of_a_glossary_name_their_line(tmp_path, content, message):
     with pytest.raises(KegclError, match=f"terms.csv{message}"):
         senses(tmp_path, content)
+
+
+def test_glossary_that_a_failed_export_left_empty_is_refused(tmp_path):
+    (tmp_path / "terms.csv").touch()
+    with pytest.raises(KegclError, match=r"terms\.csv: is empty"):
+        list(read_glossary(tmp_path / "terms.csv"))
