@@ -1,5 +1,6 @@
 """Words, lemmas and stop words, from spaCy."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from kegcl.errors import KegclError
 
 # Lemmas need neither, and they take most of a pipeline's time.
 _UNUSED = ["parser", "ner"]
+_LONG_RUN, _SYMBOL = re.compile(r"\S{200,}"), re.compile(r"[\W_]")
 
 
 class Word(NamedTuple):
@@ -46,7 +48,7 @@ class WordSplitter:
         return self._lookup(word)
 
     def split(self, texts: Iterable[str]) -> Iterator[list[Word]]:
-        for doc in self._nlp.pipe(texts):
+        for doc in self._nlp.pipe(map(_without_long_runs, texts)):
             words, follows_break = [], False
             for token in doc:
                 if token.is_punct or token.is_space:
@@ -58,3 +60,8 @@ class WordSplitter:
                 words.append(Word(lower, lemma, token.idx, end, token.is_stop, follows_break))
                 follows_break = False
             yield words
+
+
+def _without_long_runs(text: str) -> str:
+    """spaCy peels symbols off a run one at a time, in quadratic time. Spaces keep the offsets."""
+    return _LONG_RUN.sub(lambda run: _SYMBOL.sub(" ", run[0]), text)

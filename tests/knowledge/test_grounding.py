@@ -63,3 +63,12 @@ def test_en_core_web_sm_grounds_by_lemmas_in_context():
     assert find(trained, "She rode her bike") == [("ride_bike", "rode her bike")]
     (words,) = trained.split(["He saw a saw."])
     assert [word.lemma for word in words] == ["he", "see", "a", "saw"]
+
+
+def test_words_keep_their_places_around_a_long_run_of_symbols(splitter):
+    (words,) = splitter.split(["cats" + "😀(" * 4000 + "dog ran"])
+    assert [word[:4] for word in words] == [
+        ("cats", "cat", 0, 4),
+        ("dog", "dog", 8004, 8007),
+        ("ran", "run", 8008, 8011),
+    ]
