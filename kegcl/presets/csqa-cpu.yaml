@@ -9,11 +9,12 @@ retrieve:
 context:
   max_description_tokens: 8
 lm:
-  frozen_layers: 3
+  name: sentence-transformers/all-MiniLM-L12-v2
+  frozen_layers: 4
   learning_rate: 5.0e-5
 graph:
   width: 96
 scorer:
   width: 96
 train:
-  epochs: 3
+  epochs: 2
