@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+_USUAL_ROWS = 256  # a hint for the layout; any number of rows works
+
 
 class _OneDnnLinear(nn.Module):
     """out = W x + b, in float32 and without gradients. Shapes: [..., in] → [..., out]."""
@@ -11,16 +13,17 @@ class _OneDnnLinear(nn.Module):
         super().__init__()
         # Some models read a layer's weight to learn its type.
         self.weight, self.bias = layer.weight, layer.bias
-        self._operands = [each.detach().to_mkldnn() for each in layer.parameters()]
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), _USUAL_ROWS)
 
     def forward(self, x: Tensor) -> Tensor:
-        return nn.functional.linear(x.contiguous().to_mkldnn(), *self._operands).to_dense()
+        return torch.ops.mkldnn._linear_pointwise(x, self._packed, self.bias, "none", [], "")
 
 
 def use_onednn(model: nn.Module) -> None:
     """Run a frozen model's linear layers through oneDNN, where torch has it and would use MKL.
 
-    MKL leaves the widest instructions of AMD's processors unused.
+    MKL rearranges the weights at every call, which is much of the work for one question, and it
+    leaves the widest instructions of AMD's processors unused.
     """
     if not (torch.backends.mkldnn.is_available() and torch.backends.mkl.is_available()):
         return

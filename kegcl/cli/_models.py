@@ -1,5 +1,6 @@
 """Opening a model for a command."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,9 +21,15 @@ def open_model(folder: Path) -> "Answerer":
     own = folder.resolve() == paths.MODEL.resolve() and Path("params.yaml").is_file()
     api = wiktionary_api(load_params()) if own else None
 
-    from kegcl.qa.answerer import Answerer
+    # Loading makes millions of lasting objects, and searching them for garbage takes seconds.
+    gc.disable()
+    try:
+        from kegcl.qa.answerer import Answerer
 
-    return Answerer(folder, more_senses=api)
+        return Answerer(folder, more_senses=api)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def note_unused_concept(concept: str | None, evidence: Evidence) -> None:

@@ -1,7 +1,6 @@
 """The frozen sentence encoder that ranks nodes and senses and gives nodes their features."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from kegcl.hardware import best_device
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
 
 _PARAMETER = "sentence_encoder.name"
-_TOKENS_A_BATCH = 2048
+_TOKENS_A_BATCH, _PADDING_A_BATCH = 2048, 48
 
 
 class SentenceEncoder:
@@ -50,17 +49,31 @@ class SentenceEncoder:
         if not row:
             return vectors
         tokens = self._tokenizer(list(row), truncation=True, max_length=self._limit)["input_ids"]
-        # Texts of one length need no padding, which would be most of the work for short names.
-        by_length = defaultdict(list)
-        for index, ids in enumerate(tokens):
-            by_length[len(ids)].append(index)
         with progress(label=label, unit="texts", total=len(row)) as bar:
-            for length, group in by_length.items():
-                size = max(1, _TOKENS_A_BATCH // length)
-                for start in range(0, len(group), size):
-                    batch = group[start : start + size]
-                    ids = torch.tensor([tokens[index] for index in batch], device=self._device)
-                    mean = self._encoder(input_ids=ids).last_hidden_state.mean(dim=1)
-                    vectors[batch] = torch.nn.functional.normalize(mean, dim=1).cpu().numpy()
-                    bar.update(len(batch))
+            for batch in _batches(list(map(len, tokens))):
+                vectors[batch] = self._vectors([tokens[index] for index in batch])
+                bar.update(len(batch))
         return vectors[[row[text] for text in texts]]
+
+    def _vectors(self, tokens: list[list[int]]) -> np.ndarray:
+        longest, pad = max(map(len, tokens)), self._tokenizer.pad_token_id or 0
+        ids = torch.tensor([each + [pad] * (longest - len(each)) for each in tokens])
+        mask = torch.arange(longest) < torch.tensor([[len(each)] for each in tokens])
+        ids, mask = ids.to(self._device), mask.to(self._device)
+        states = self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        return torch.nn.functional.normalize((states * mask.unsqueeze(2)).sum(dim=1)).cpu().numpy()
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Texts in order of length, padded only where that costs less than one more batch."""
+    batch: list[int] = []
+    tokens = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padded = len(batch) * lengths[index]
+        is_full = padded + lengths[index] > _TOKENS_A_BATCH or padded - tokens > _PADDING_A_BATCH
+        if batch and is_full:
+            yield batch
+            batch, tokens = [], 0
+        batch.append(index)
+        tokens += lengths[index]
+    yield batch

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from kegcl._onednn import use_onednn
 from kegcl.errors import KegclError
 from kegcl.hardware import best_device
 from kegcl.knowledge.concept_vectors import ConceptVectors
@@ -40,6 +41,7 @@ class Answerer:
         folder = Path(folder).expanduser()
         target, files = device or best_device(), KnowledgeFiles.of_model(folder)
         self._model = load_qa_model(folder).requires_grad_(False).to(target)
+        use_onednn(self._model.text)
         self._builder = ContextBuilder(str(tokenizer_folder(folder)), self.params.context)
         self._preprocessor = Preprocessor(
             self.params,

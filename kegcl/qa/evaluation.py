@@ -37,7 +37,9 @@ class Prediction(NamedTuple):
 @torch.inference_mode()
 def predict(model: KegclModel, examples: Examples, *, batch_size: int) -> list[Prediction]:
     """Score in float32, in which batch mates change a score by rounding alone."""
-    device = next(model.eval().parameters()).device
+    if model.training:  # switching visits every layer, which shows in the time of one answer
+        model.eval()
+    device = next(model.parameters()).device
     scores: dict[int, np.ndarray] = {}
     batches = examples.plan(batch_size, shuffle_seed=None)
     for members in progress(batches, label="Scoring", unit="batches"):
