@@ -224,6 +224,29 @@ stages:
     metrics:
       - metrics/retrieve.json: {cache: false}
 
+  encode:
+    cmd: python -m stages.encode
+    params: [lm.name, lm.pooling, lm.frozen]
+    deps:
+      - data/contexts.parquet
+      - data/contexts_without_concept.parquet
+      - stages/_stage.py
+      - stages/encode.py
+      - kegcl/_onednn.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/qa/context_encoding.py
+      - kegcl/qa/context_vectors.py
+      - kegcl/qa/contexts.py
+    outs:
+      - data/context_vectors.safetensors
+
   train:
     cmd: python -m stages.train
     params: [dataset, seed, lambda, lm, graph, scorer, augment, contrast, train,
@@ -233,6 +256,7 @@ stages:
       - data/questions.parquet
       - data/answers.parquet
       - data/contexts.parquet
+      - data/context_vectors.safetensors
       - data/subgraphs
       # The model takes a copy of these, to answer new questions.
       - data/graph
@@ -252,11 +276,14 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
+      - kegcl/_project/imports.py
       - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
       - kegcl/nn/contrastive.py
+      - kegcl/nn/edge_counts.py
       - kegcl/nn/fusion.py
+      - kegcl/nn/gathering.py
       - kegcl/nn/graph.py
       - kegcl/nn/kegcl_encoder.py
       - kegcl/nn/readout.py
@@ -266,6 +293,7 @@ stages:
       - kegcl/nn/sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/qa/batches.py
+      - kegcl/qa/context_vectors.py
       - kegcl/qa/contexts.py
       - kegcl/qa/evaluation.py
       - kegcl/qa/examples.py
@@ -276,8 +304,15 @@ stages:
       - kegcl/qa/reasoner.py
       - kegcl/qa/subgraphs.py
       - kegcl/qa/training.py
+      - kegcl/training/_faults.py
+      - kegcl/training/_prefetch.py
+      - kegcl/training/_stepper.py
+      - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
+      - kegcl/training/history.py
       - kegcl/training/loop.py
+      - kegcl/training/processes.py
+      - kegcl/training/statistics.py
     outs:
       - data/model
     plots:
@@ -294,6 +329,7 @@ stages:
       - data/answers.parquet
       - data/contexts.parquet
       - data/contexts_without_concept.parquet
+      - data/context_vectors.safetensors
       - data/subgraphs
       - data/model
       - stages/_examples.py
@@ -312,7 +348,9 @@ stages:
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
       - kegcl/nn/contrastive.py
+      - kegcl/nn/edge_counts.py
       - kegcl/nn/fusion.py
+      - kegcl/nn/gathering.py
       - kegcl/nn/graph.py
       - kegcl/nn/kegcl_encoder.py
       - kegcl/nn/readout.py
@@ -322,6 +360,7 @@ stages:
       - kegcl/nn/sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/qa/batches.py
+      - kegcl/qa/context_vectors.py
       - kegcl/qa/contexts.py
       - kegcl/qa/evaluation.py
       - kegcl/qa/examples.py
@@ -331,11 +370,15 @@ stages:
       - kegcl/qa/prediction_files.py
       - kegcl/qa/questions.py
       - kegcl/qa/reasoner.py
+      - kegcl/qa/run_records.py
       - kegcl/qa/subgraphs.py
+      - kegcl/training/processes.py
     outs:
       - data/predictions.parquet
     metrics:
       - metrics/eval.json: {cache: false}
+      # For `kegcl compare`. Under `outs`, a file kept in git would turn DVC's run cache off.
+      - metrics/run.json: {cache: false}
 
 plots:
   - Parts of the loss:

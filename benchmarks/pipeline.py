@@ -16,6 +16,7 @@ PREPROCESSING = [
     "describe",
     "tokenize",
     "retrieve",
+    "encode",
 ]
 
 

@@ -1,5 +1,6 @@
 """Progress bars that stay readable in a log file."""
 
+import os
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -26,6 +27,7 @@ def progress(
         initial=initial,
         unit_scale=scaled,
         delay=1.0,
+        disable=os.environ.get("LOCAL_RANK", "0") != "0",  # one bar for a machine's processes
         mininterval=interval,
         maxinterval=2 * interval,
     )

@@ -145,14 +145,20 @@ class LanguageModelParams(_Section):
     frozen_layers: Annotated[int, Field(ge=0)]
     dropout: _Share | None
     learning_rate: _Positive
+    gradient_checkpointing: bool = False
 
 
 class GraphParams(_Section):
-    encoder: Annotated[Literal["kegcl", "none"], _ANY_CASE]
+    encoder: Annotated[Literal["kegcl", "edge_count", "none"], _ANY_CASE]
     width: _Count
     layers: _Count
     heads: _Count
     learning_rate: _Positive
+    scatter_edges: bool = True
+    shuffled: bool = False
+    fusion: bool = True
+    readout: Annotated[Literal["mean", "by_type"], _ANY_CASE] = "mean"
+    count_edges: bool = False
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -172,6 +178,7 @@ class AugmentParams(_Section):
     node_drop: _Share
     edge_drop: _Share
     max_drop: _Share
+    adaptive: bool = True
 
 
 class ContrastParams(_Section):
@@ -188,6 +195,17 @@ class TrainParams(_Section):
     max_gradient_norm: _Positive
     patience: _Count
     precision: Annotated[Literal["auto", "float32", "bfloat16"], _ANY_CASE]
+    processes: _Count = 1
+    machines: _Count = 1
+
+    @model_validator(mode="after")
+    def _has_work_for_each_process(self) -> Self:
+        if self.batch_size < (total := self.processes * self.machines):
+            raise ValueError(
+                f"train.batch_size ({self.batch_size}) is shared among the processes, so it must "
+                f"be at least train.processes times train.machines ({total})"
+            )
+        return self
 
 
 class ModelParams(_Section):

@@ -15,8 +15,10 @@ CONTEXTS = Path("data/contexts.parquet")
 # Of the dev questions as a user would ask them, with no `question_concept`.
 DESCRIPTIONS_WITHOUT_CONCEPT = Path("data/descriptions_without_concept.parquet")
 CONTEXTS_WITHOUT_CONCEPT = Path("data/contexts_without_concept.parquet")
+CONTEXT_VECTORS = Path("data/context_vectors.safetensors")
 MODEL = Path("data/model")
 PREDICTIONS = Path("data/predictions.parquet")
 METRICS = Path("metrics")
 TRAIN_CURVE = METRICS / "train_curve.csv"
 DEV_CURVE = METRICS / "dev_curve.csv"
+RUN_RECORD = METRICS / "run.json"

@@ -7,6 +7,7 @@ from kegcl.qa.evaluation import predict, summarize
 from kegcl.qa.model_folder import load_qa_model
 from kegcl.qa.prediction_files import save_predictions
 from kegcl.qa.questions import UNLABELLED
+from kegcl.qa.run_records import write_run_record
 from stages import _stage
 from stages._examples import dev_without_concept, load_splits
 
@@ -17,9 +18,10 @@ def main(params: Params) -> None:
     splits = load_splits(model.params, "dev", "test", UNLABELLED)
     dev, test, unlabelled, without_concept = (
         predict(model, examples, batch_size=model.params.train.batch_size)
-        for examples in (*splits, dev_without_concept(splits[0]))
+        for examples in (*splits, dev_without_concept(model.params, splits[0]))
     )
     save_predictions(paths.PREDICTIONS, dev + test + unlabelled)
+    write_run_record(paths.RUN_RECORD, paths.MODEL, {"dev": dev, "test": test})
     on_dev = summarize(dev)
     on_test = summarize(test) if test else dict.fromkeys(on_dev)
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}

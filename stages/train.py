@@ -1,32 +1,58 @@
-"""Train the model, and keep its best epoch on dev."""
+"""Train the model, and keep its best epoch on dev. A run that was stopped goes on."""
+
+from functools import partial
+from pathlib import Path
 
 from kegcl import paths
-from kegcl.params import Params
+from kegcl._project.imports import source_files
+from kegcl.params import ModelParams, Params
 from kegcl.pretrained import load_tokenizer
+from kegcl.qa.model import KegclModel
 from kegcl.qa.model_folder import KnowledgeFiles, save_qa_model
 from kegcl.qa.subgraphs import VECTORS_FILE
-from kegcl.qa.training import train_model
+from kegcl.qa.training import chance_warning, new_model, train_model
+from kegcl.training.checkpoints import Checkpoints, run_identity
 from kegcl.training.curves import write_curve
+from kegcl.training.processes import launch, tell, this_process
 from stages import _stage
-from stages._examples import load_splits
+from stages._examples import INPUTS, load_splits
+
+_KNOWLEDGE = KnowledgeFiles(
+    graph=paths.GRAPH,
+    glossary=paths.GLOSSARY,
+    api_senses=paths.API_SENSES,
+    sentence_encoder=paths.SENTENCE_ENCODER,
+    vectors=paths.SUBGRAPHS / VECTORS_FILE,
+)
 
 
 def main(params: Params) -> None:
+    work = partial(_train, params)
+    launch(work, processes=params.train.processes, machines=params.train.machines)
+
+
+def _train(params: Params) -> None:
     tokenizer = load_tokenizer(params.lm.name, parameter="lm.name")
     train, dev = load_splits(params, "train", "dev")
-    model, history = train_model(params, train, dev)
-    knowledge = KnowledgeFiles(
-        graph=paths.GRAPH,
-        glossary=paths.GLOSSARY,
-        api_senses=paths.API_SENSES,
-        sentence_encoder=paths.SENTENCE_ENCODER,
-        vectors=paths.SUBGRAPHS / VECTORS_FILE,
-    )
-    save_qa_model(paths.MODEL, model, tokenizer, knowledge)
+    model = new_model(params, train)
+    checkpoints = _checkpoints(params, model)
+    _, history = train_model(params, train, dev, model=model, checkpoints=checkpoints)
+    if this_process().rank:
+        return
+    save_qa_model(paths.MODEL, model, tokenizer, _KNOWLEDGE)
     write_curve(paths.TRAIN_CURVE, history.steps)
     write_curve(paths.DEV_CURVE, history.epochs)
+    if warning := chance_warning(history, dev):
+        tell(warning)
     summary = {"epochs": len(history.epochs), "best_epoch": history.best_epoch}
-    _stage.write_metrics("train", params, summary)
+    _stage.write_metrics("train", params, summary | {"at_chance": int(bool(warning))})
+    checkpoints.discard()
+
+
+def _checkpoints(params: Params, model: KegclModel) -> Checkpoints:
+    code = source_files("stages/train.py", Path(__file__).parents[1]).values()
+    settings = params.model_dump(include=set(ModelParams.model_fields))
+    return Checkpoints(run_identity(settings, [*INPUTS, *code], model.state_dict()))
 
 
 if __name__ == "__main__":

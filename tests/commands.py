@@ -23,8 +23,8 @@ def kegcl_in(folder, *arguments):
         return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
-def run(folder, command, check=True):
-    """The output of a process. An `environment` beside `folder` comes first on its path."""
+def start(folder, command):
+    """A process in a group of its own. An `environment` beside `folder` comes first on its path."""
     programs = [Path(folder).parent / "environment/bin", Path(sys.executable).parent]
     environment = os.environ | {
         "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]]),
@@ -32,16 +32,22 @@ def run(folder, command, check=True):
         "CUDA_VISIBLE_DEVICES": "",
         "DVC_NO_ANALYTICS": "1",
     }
-    result = subprocess.run(
+    return subprocess.Popen(
         shlex.split(command),
         cwd=folder,
         env=environment,
         text=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
+        process_group=0,
     )
-    assert (result.returncode == 0) == check, result.stdout
-    return result.stdout
+
+
+def run(folder, command, check=True):
+    with start(folder, command) as process:
+        output = process.stdout.read()
+    assert (process.returncode == 0) == check, output
+    return output
 
 
 def stages_run(output):

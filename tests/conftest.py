@@ -15,7 +15,12 @@ from tests.server import Server
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
-PREPROCESSING = "read_questions read_graph read_glossary ground retrieve describe tokenize"
+PREPROCESSING = "read_questions read_graph read_glossary ground retrieve describe tokenize encode"
+
+
+def pytest_collection_modifyitems(items):
+    """The longest file goes first, so that one worker runs it while another runs the rest."""
+    items.sort(key=lambda item: item.path.name != "test_dvc.py")
 
 
 def pytest_runtest_setup(item):
@@ -26,6 +31,14 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """A failed test's checkpoint must not reach the next run of the tests, or the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KEGCL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture

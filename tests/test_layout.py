@@ -29,7 +29,7 @@ def test_every_parameter_reruns_some_stage():
         assert name in listed or {f"{name}.{key}" for key in value} <= listed
 
 
-@pytest.mark.parametrize("name", ["retrieve", "train", "evaluate"])
+@pytest.mark.parametrize("name", ["retrieve", "encode", "train", "evaluate"])
 def test_gpu_stages_need_neither_spacy_nor_dvc(name):
     modules = {each for path in source_files(f"stages/{name}.py") for each in direct_imports(path)}
     assert "torch" in modules

@@ -30,7 +30,7 @@ def load_edited(tmp_path, old, new):
         ("lambda: 0.1", "lambda: true", "lambda: should be a valid number, got True"),
         ("lambda: 0.1", "lambda: .inf", "lambda: should be a finite number"),
         (r"epochs: \d+", "epochs: 1.5", "train.epochs: should be a valid integer, got 1.5"),
-        ("encoder: kegcl", "encoder: gnn", "graph.encoder: should be 'kegcl' or 'none', got 'gnn'"),
+        ("encoder: kegcl", "encoder: gnn", "graph.encoder: should be 'kegcl', 'edge_count' or"),
         ("heads: 4", "heads: 7", "must be a multiple of graph.heads (7)"),
         (r"  max_nodes: \d+", "  - 3", "retrieve: expected a section"),
         ("seed: 0", "seed: 0\nseed: 1", 'params.yaml:5: found duplicate key "seed"'),
@@ -42,6 +42,7 @@ def load_edited(tmp_path, old, new):
         ),
         (r"sha256: \w+", "sha256: abc", "download.csqa_train.sha256: should be 64 hexadecimal"),
         (r"url: \S+", "url: /etc", "wiktionary_api.url: should be an http or https address"),
+        ("processes: 1", "processes: 17", "train.batch_size (16) is shared among the processes"),
         ("dev_share: 0.1", "dev_share: 0.9", "leave nothing to train on"),
         ("version: 1", "version: 2", "version 2 is newer"),
     ],
@@ -79,7 +80,7 @@ def kegcl(tmp_path, monkeypatch):
 def test_preset_writes_valid_parameters(kegcl, name):
     assert kegcl("preset", name).exit_code == 0
     params = load_params()
-    assert params.dataset == name.removesuffix("-cpu")
+    assert params.dataset == name.split("-")[0]
     assert params.lm.name.endswith("roberta-large") == (name in ("csqa", "obqa", "custom"))
     assert params.questions.passage_field is None
 

@@ -41,6 +41,8 @@ class AdaptiveAugmentation:
     node_drop: float
     edge_drop: float
     max_drop: float
+    #: Without it, importance is ignored.
+    adaptive: bool = True
 
     def sample(
         self,
@@ -57,6 +59,8 @@ class AdaptiveAugmentation:
         give its inverse the same fate.
         """
         source, target = edge_index
+        if not self.adaptive:
+            importance = torch.zeros_like(importance)
         nodes = self._keep(importance, batch, graph_count, self.node_drop) | protected
         edge_importance = (spread(importance, source) + spread(importance, target)) / 2
         edges = self._keep(edge_importance, spread(batch, source), graph_count, self.edge_drop)

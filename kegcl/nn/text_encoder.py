@@ -1,8 +1,13 @@
 """A pretrained language model, pooled to one vector for each text."""
 
+from functools import partial
 from typing import Any, Literal, Self
 
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+# Given a 2D mask, transformers asks the GPU whether it is all ones. These use a 4D one as it is.
+_TAKES_4D_MASK = {"bert", "distilbert", "electra", "roberta", "xlm-roberta"}
 
 
 class TextEncoder(nn.Module):
@@ -17,6 +22,11 @@ class TextEncoder(nn.Module):
         self.width: int = lm.config.hidden_size
         self._pooling = pooling
         self._takes_segments = getattr(lm.config, "type_vocab_size", 0) > 1
+        self._takes_4d_mask = (
+            lm.config.model_type in _TAKES_4D_MASK
+            and lm.config._attn_implementation == "sdpa"
+            and not getattr(lm.config, "is_decoder", False)
+        )
         self._frozen = False
         # Its output is never read, and a parameter with no gradient stalls distributed training.
         if getattr(lm, "pooler", None) is not None:
@@ -29,19 +39,29 @@ class TextEncoder(nn.Module):
 
     def freeze_lowest(self, layers: int) -> None:
         """Fix the embeddings and the lowest layers, which spares their backward pass."""
-        depth = self.lm.config.num_hidden_layers
-        stacks = (module for module in self.lm.modules() if isinstance(module, nn.ModuleList))
-        stack = next((stack for stack in stacks if len(stack) == depth), None)
-        if stack is None:
-            raise ValueError("this model's layers share their weights")
-        if not 0 < layers <= depth:
-            raise ValueError(f"this model has {depth} layers")
+        stack = self._layers()
+        if not 0 < layers <= len(stack):
+            raise ValueError(f"this model has {len(stack)} layers")
         # Weights are listed from the input up, so a final norm stays trainable.
         *_, highest = stack[layers - 1].parameters()
         for weight in self.lm.parameters():
             weight.requires_grad_(False)
             if weight is highest:
                 break
+
+    def recompute_activations(self) -> None:
+        """Keep only each layer's input, and run the layer again in the backward pass."""
+        for layer in self._layers():
+            layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
+
+    def _layers(self) -> nn.ModuleList:
+        for module in self.lm.modules():
+            if (
+                isinstance(module, nn.ModuleList)
+                and len(module) == self.lm.config.num_hidden_layers
+            ):
+                return module
+        raise ValueError("this model's layers share their weights")
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -50,7 +70,8 @@ class TextEncoder(nn.Module):
 
     def forward(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
         segments = {"token_type_ids": token_type_ids} if self._takes_segments else {}
-        output = self.lm(input_ids=input_ids, attention_mask=attention_mask, **segments)
+        mask = attention_mask.bool()[:, None, None] if self._takes_4d_mask else attention_mask
+        output = self.lm(input_ids=input_ids, attention_mask=mask, **segments)
         states = output.last_hidden_state.float()
         if self._pooling == "first":
             return states[:, 0]

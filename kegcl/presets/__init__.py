@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from kegcl.errors import KegclError
 from kegcl.params import Params, parse_params
 
-PRESETS = ("sample", "csqa", "csqa-cpu", "obqa", "obqa-cpu", "custom", "custom-cpu")
+PRESETS = ("sample", "csqa", "csqa-cpu", "csqa-sweep", "obqa", "obqa-cpu", "custom", "custom-cpu")
 
 
 def load_preset(name: str, changes: Mapping[str, Any] | None = None) -> Params:

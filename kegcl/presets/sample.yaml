@@ -45,13 +45,19 @@ lm:
   frozen_layers: 0
   dropout: 0.0  # null keeps the model's own
   learning_rate: 1.0e-4
+  gradient_checkpointing: false
 
 graph:
-  encoder: kegcl  # kegcl, or none for the language model alone
+  encoder: kegcl  # kegcl, edge_count, or none for the language model alone
   width: 200
   layers: 3
   heads: 4
   learning_rate: 1.0e-3
+  scatter_edges: true
+  shuffled: false  # a control: each choice gets the graph of some other
+  fusion: true
+  readout: mean  # mean or by_type
+  count_edges: false
 
 scorer:
   width: 200
@@ -61,6 +67,7 @@ augment:
   node_drop: 0.2
   edge_drop: 0.2
   max_drop: 0.7
+  adaptive: true
 
 contrast:
   hard_negative_weight: 2.0
@@ -75,6 +82,8 @@ train:
   max_gradient_norm: 1.0
   patience: 2
   precision: auto  # auto, float32 or bfloat16
+  processes: 1  # on each machine; one for each GPU
+  machines: 1
 
 wiktionary_api:  # asked for terms that sources.wiktionary lacks
   enabled: false

@@ -14,7 +14,7 @@ from kegcl.qa.evidence import Findings
 from kegcl.qa.examples import Examples
 from kegcl.qa.groundings import load_groundings
 from kegcl.qa.model import KegclModel
-from kegcl.qa.model_folder import load_qa_model
+from kegcl.qa.model_folder import load_qa_model, refuse_shuffled
 from kegcl.qa.questions import load_answers, load_questions
 from kegcl.qa.subgraphs import Subgraphs
 
@@ -31,6 +31,7 @@ class StoredRun(NamedTuple):
 
 def load_run(split: str) -> StoredRun:
     model = load_qa_model(paths.MODEL).requires_grad_(False).to(best_device())
+    refuse_shuffled(model)
     subgraphs, graph = Subgraphs.load(paths.SUBGRAPHS), KnowledgeGraph.load(paths.GRAPH)
     questions, answers = load_questions(paths.QUESTIONS), load_answers(paths.ANSWERS)
     examples = Examples(questions, Contexts.load(paths.CONTEXTS), subgraphs, answers, split=split)

@@ -19,7 +19,7 @@ from kegcl.qa.evaluation import predict
 from kegcl.qa.evidence import Evidence, Findings
 from kegcl.qa.examples import Examples
 from kegcl.qa.explanation import explain, new_answer
-from kegcl.qa.model_folder import KnowledgeFiles, load_qa_model, tokenizer_folder
+from kegcl.qa.model_folder import KnowledgeFiles, load_qa_model, refuse_shuffled, tokenizer_folder
 from kegcl.qa.preprocessing import Preprocessor
 from kegcl.qa.questions import Question
 
@@ -41,6 +41,7 @@ class Answerer:
         folder = Path(folder).expanduser()
         target, files = device or best_device(), KnowledgeFiles.of_model(folder)
         self._model = load_qa_model(folder).requires_grad_(False).to(target)
+        refuse_shuffled(self._model)
         use_onednn(self._model.text)
         self._builder = ContextBuilder(str(tokenizer_folder(folder)), self.params.context)
         self._preprocessor = Preprocessor(

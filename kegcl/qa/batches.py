@@ -1,7 +1,7 @@
 """The tensors of a batch of questions."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -17,9 +17,17 @@ def edge_type_count(relation_count: int) -> int:
 
 @dataclass(frozen=True)
 class _Tensors:
-    def to(self, device: torch.device) -> Self:
+    def to(self, device: torch.device | str) -> Self:
+        device = torch.device(device)
         movable = {name: value for name, value in vars(self).items() if hasattr(value, "to")}
-        return replace(self, **{name: value.to(device) for name, value in movable.items()})
+        return replace(self, **{name: _moved(value, device) for name, value in movable.items()})
+
+
+def _moved(value: Any, device: torch.device) -> Any:
+    if isinstance(value, Tensor) and value.is_cpu and device.type == "cuda":
+        # A copy from ordinary memory would wait for all that the GPU has been given to do.
+        return value.pin_memory().to(device, non_blocking=True)
+    return value.to(device)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +71,11 @@ class SubgraphBatch(_Tensors):
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionBatch(_Tensors):
-    """A row for each (question, choice) pair. Questions may differ in their number of choices."""
+    """A row for each (question, choice) pair. Questions may differ in their number of choices.
+
+    Where processes share a batch, the inputs are one process's part of it, and `question`,
+    `correct` and `wrong` are of the whole.
+    """
 
     #: [pairs, tokens]
     input_ids: Tensor
@@ -76,3 +88,7 @@ class QuestionBatch(_Tensors):
     #: [pairs]: the choice's text differs from the right choice's.
     wrong: Tensor | None
     graphs: SubgraphBatch | None
+    #: [pairs, text_width]: z, where a frozen language model has computed it beforehand.
+    text_vectors: Tensor | None = None
+    #: How many pairs each process has, where there are several.
+    pairs_by_process: tuple[int, ...] | None = None

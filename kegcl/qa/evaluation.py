@@ -1,5 +1,6 @@
 """Scoring questions."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from kegcl._progress import progress
 from kegcl.qa.examples import Examples
 from kegcl.qa.model import KegclModel
 from kegcl.qa.questions import Question
+from kegcl.training.processes import Process, from_all, this_process
 
 
 class Prediction(NamedTuple):
@@ -35,17 +37,25 @@ class Prediction(NamedTuple):
 
 
 @torch.inference_mode()
-def predict(model: KegclModel, examples: Examples, *, batch_size: int) -> list[Prediction]:
-    """Score in float32, in which batch mates change a score by rounding alone."""
+def predict(
+    model: KegclModel, examples: Examples, *, batch_size: int, together: bool = False
+) -> list[Prediction]:
+    """Score in float32, in which batch mates change a score by rounding alone.
+
+    With `together`, all processes of a run call this. They divide the work, and each gets it all.
+    """
     if model.training:  # switching visits every layer, which shows in the time of one answer
         model.eval()
     device = next(model.parameters()).device
     scores: dict[int, np.ndarray] = {}
-    batches = examples.plan(batch_size, shuffle_seed=None)
+    rank, processes = this_process() if together else Process()
+    batches = examples.plan(math.ceil(batch_size / processes), shuffle_seed=None)[rank::processes]
     for members in progress(batches, label="Scoring", unit="batches"):
         flat = model.score(examples.batch(members).to(device)).cpu()
         parts = flat.split([len(examples.questions[at].choices) for at in members])
         scores.update(zip(members, (part.numpy() for part in parts), strict=True))
+    if together:
+        scores = {at: each for part in from_all(scores) for at, each in part.items()}
     return [
         Prediction(question, scores[at], examples.answers[at] if examples.answers else None)
         for at, question in enumerate(examples.questions)

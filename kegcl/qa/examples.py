@@ -21,7 +21,9 @@ class Examples:
     """The questions of one split, or all of them, with their contexts and subgraphs.
 
     `contexts` and `subgraphs` cover all of `questions`. Without subgraphs, batches hold text
-    alone; without answers, they can be scored but not trained on.
+    alone; without answers, they can be scored but not trained on. `text_vectors`, a row for each
+    context, spare a frozen language model its work. With `graph_shuffle_seed`, the split's pairs
+    trade their graphs at random, which shows what a model gets from graphs that cannot help.
     """
 
     def __init__(
@@ -32,10 +34,14 @@ class Examples:
         answers: Mapping[str, int] | None = None,
         *,
         split: str | None = None,
+        text_vectors: np.ndarray | None = None,
+        graph_shuffle_seed: int | None = None,
     ) -> None:
         ids = [question.id for question in questions for _ in question.choices]
         if contexts.ids != ids or (subgraphs and subgraphs.ids != ids):
             raise KegclError("the contexts or subgraphs are of other questions; run `dvc repro`")
+        if text_vectors is not None and len(text_vectors) != len(ids):
+            raise KegclError("the context vectors are of other questions; run `dvc repro`")
         chosen = [at for at, each in enumerate(questions) if split in (None, each.split)]
         counts = np.array([len(question.choices) for question in questions])
         first_pair = offsets_from_lengths(counts)[:-1]
@@ -45,6 +51,11 @@ class Examples:
         self.subgraphs = subgraphs
         self._first_pair, self._choice_count = first_pair[chosen], counts[chosen]
         self._length = np.maximum.reduceat(contexts.input_ids.lengths, first_pair)[chosen]
+        self._text_vectors = text_vectors
+        self._graph_row = np.arange(len(ids))
+        if graph_shuffle_seed is not None:
+            own = self.pairs(np.arange(len(chosen)))
+            self._graph_row[own] = np.random.default_rng(graph_shuffle_seed).permutation(own)
 
     def plan(self, batch_size: int, *, shuffle_seed: Sequence[int] | None) -> list[np.ndarray]:
         """Every question once, in batches of similar length."""
@@ -63,8 +74,13 @@ class Examples:
         """These questions' rows of `contexts` and `subgraphs`."""
         return concatenated_ranges(self._first_pair[examples], self._choice_count[examples])
 
-    def batch(self, examples: np.ndarray) -> QuestionBatch:
-        counts, pairs = self._choice_count[examples], self.pairs(examples)
+    def batch(self, examples: np.ndarray, *, rank: int = 0, processes: int = 1) -> QuestionBatch:
+        """With several `processes`, the part of the batch that falls to the one of `rank`."""
+        counts, parts = self._choice_count[examples], np.array_split(examples, processes)
+        # A process with no question must still take part. What it computes is left out.
+        pairs = self.pairs(parts[rank] if len(parts[rank]) else examples[:1])
+        pair_counts = tuple(int(self._choice_count[part].sum()) for part in parts)
+        subgraphs, vectors = self.subgraphs, self._text_vectors
         input_ids = self.contexts.input_ids.take(pairs)
         mask = np.arange(input_ids.lengths.max()) < input_ids.lengths[:, None]
         correct = wrong = None
@@ -86,7 +102,9 @@ class Examples:
             question=_long(np.repeat(np.arange(len(examples)), counts)),
             correct=correct,
             wrong=wrong,
-            graphs=batch_subgraphs(self.subgraphs, pairs) if self.subgraphs else None,
+            graphs=batch_subgraphs(subgraphs, self._graph_row[pairs]) if subgraphs else None,
+            text_vectors=None if vectors is None else torch.from_numpy(vectors[pairs]),
+            pairs_by_process=pair_counts if processes > 1 else None,
         )
 
 

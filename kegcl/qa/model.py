@@ -9,19 +9,20 @@ from torch import Tensor, nn
 from kegcl.errors import KegclError
 from kegcl.nn.augmentation import AdaptiveAugmentation
 from kegcl.nn.contrastive import contrastive_loss
+from kegcl.nn.gathering import gather_rows
 from kegcl.nn.scorer import GatedScorer
 from kegcl.nn.segments import group_cross_entropy
 from kegcl.nn.text_encoder import TextEncoder
 from kegcl.params import ModelParams
 from kegcl.qa.batches import QuestionBatch, SubgraphBatch
-from kegcl.qa.reasoner import GraphReasoner
+from kegcl.qa.reasoner import CountingReasoner, GraphReasoner
 
 
 class KegclModel(nn.Module):
     """A choice's score is GatedScorer([z; g]), and the loss is L_CE + λ · L_CL.
 
-    z is the language model's vector of the context and g the graph side's. With
-    `graph.encoder: none` there is no g and no contrastive loss. The constructor takes the
+    z is the language model's vector of the context and g the graph side's. The baselines have
+    no contrastive loss, and with `graph.encoder: none` there is no g. The constructor takes the
     graph's relations and the width of its concept vectors, which that model ignores.
     """
 
@@ -34,8 +35,10 @@ class KegclModel(nn.Module):
         self.feature_width = feature_width
         self.text = _text_encoder(lm, params)
         width = params.graph.width
-        self.reasoner: GraphReasoner | None = None
-        if params.graph.encoder != "none":
+        self.reasoner: GraphReasoner | CountingReasoner | None = None
+        if params.graph.encoder == "edge_count":
+            self.reasoner = CountingReasoner(params.graph, relation_count=len(relations))
+        elif params.graph.encoder != "none":
             self.reasoner = GraphReasoner(
                 params.graph,
                 text_width=self.text.width,
@@ -71,15 +74,21 @@ class KegclModel(nn.Module):
         if batch.correct is None or batch.wrong is None:
             raise ValueError("the loss needs a batch with answers")
         params = self.params
-        contrasts = self.training and self.reasoner is not None and params.lambda_ > 0
+        contrasts = (
+            self.training and isinstance(self.reasoner, GraphReasoner) and params.lambda_ > 0
+        )
         augmentation = AdaptiveAugmentation(**params.augment.model_dump()) if contrasts else None
         scores, views = self._score(batch, augmentation)
         with torch.autocast(scores.device.type, enabled=False):
+            outputs = [scores, *(map(self.projection, views) if contrasts else [])]
+            if batch.pairs_by_process:
+                outputs = [gather_rows(each, batch.pairs_by_process) for each in outputs]
+            scores, *projected = outputs
             answer_loss = group_cross_entropy(scores, batch.question, batch.correct).mean()
             contrast = torch.zeros_like(answer_loss)
             if contrasts:
                 contrast = contrastive_loss(
-                    *map(self.projection, views),
+                    *projected,
                     question=batch.question,
                     correct=batch.correct,
                     wrong=batch.wrong,
@@ -92,7 +101,8 @@ class KegclModel(nn.Module):
     def _score(
         self, batch: QuestionBatch, augmentation: AdaptiveAugmentation | None
     ) -> tuple[Tensor, list[Tensor]]:
-        z = self.text(batch.input_ids, batch.token_type_ids, batch.attention_mask)
+        if (z := batch.text_vectors) is None:
+            z = self.text(batch.input_ids, batch.token_type_ids, batch.attention_mask)
         # Mixed precision is for the language model. Sums over many edges need float32.
         with torch.autocast(z.device.type, enabled=False):
             views = self.reasoner(z, batch.graphs, augmentation) if self.reasoner else []
@@ -103,9 +113,14 @@ def _text_encoder(lm: Any, params: ModelParams) -> TextEncoder:
     encoder = TextEncoder(lm, pooling=params.lm.pooling)
     if params.lm.frozen:
         encoder.freeze()
-    elif params.lm.frozen_layers:
-        try:
+        return encoder
+    try:
+        if params.lm.frozen_layers:
+            key = "lm.frozen_layers"
             encoder.freeze_lowest(params.lm.frozen_layers)
-        except ValueError as error:
-            raise KegclError(f"lm.frozen_layers: {error}") from None
+        if params.lm.gradient_checkpointing:
+            key = "lm.gradient_checkpointing"
+            encoder.recompute_activations()
+    except ValueError as error:
+        raise KegclError(f"{key}: {error}") from None
     return encoder

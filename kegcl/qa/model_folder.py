@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kegcl._stored_encoders import load_weights, save_architecture, save_weights, stored_encoder
+from kegcl.errors import KegclError
 from kegcl.qa.model import KegclModel
 from kegcl.qa.model_header import ModelHeader, read_model_header, write_model_header
 
@@ -47,6 +48,12 @@ def save_qa_model(
             shutil.copyfile(source, target)
     # Last, so that a folder with a header is whole.
     write_model_header(folder, ModelHeader(model.params, model.relations, model.feature_width))
+
+
+def refuse_shuffled(model: KegclModel) -> None:
+    """For uses that would pair each question with its own graph, as this model never saw."""
+    if model.reasoner and model.params.graph.shuffled:
+        raise KegclError("this model is a control, trained with graph.shuffled; train one without")
 
 
 def load_qa_model(folder: Path) -> KegclModel:

@@ -48,6 +48,13 @@ def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
         raise InputError(folder, f"damaged model ({_FILE}: {first_line(error)})") from None
 
 
+def source_checksums(folder: Path) -> dict[str, str]:
+    """Short checksums of a whole model's graph and glossary, which stand for their sources."""
+    files = json.loads((folder / _FILE).read_bytes())["files"]
+    stores = {"conceptnet": "graph/edges.parquet", "wiktionary": "glossary.parquet"}
+    return {source: files[name][:12] for source, name in stores.items() if name in files}
+
+
 def _verify(folder: Path, checksums: dict[str, str]) -> None:
     present = _files(folder)
     for name, checksum in checksums.items():

@@ -4,9 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
+from kegcl.nn.edge_counts import EdgeCounter
 from kegcl.nn.fusion import AttentiveFusion
+from kegcl.nn.graph import GraphBatch
 from kegcl.nn.kegcl_encoder import KegclEncoder
-from kegcl.nn.readout import MeanReadout
+from kegcl.nn.readout import MeanReadout, TypedReadout
 from kegcl.nn.segments import group_reduce
 from kegcl.params import GraphParams
 from kegcl.qa.batches import SubgraphBatch, edge_type_count
@@ -19,6 +21,7 @@ _USUAL_SIMILARITY, _SIMILARITY_SPREAD = 0.3, 0.2
 class GraphReasoner(nn.Module):
     """x_k = Fusion(W₁ vector_k + W₂ similarities_k, z) for a concept, x_0 = MLP(z) for the context,
     and g = Readout(Encoder(x)), over every edge and its inverse.
+    With `count_edges`, g also has the edge-counting baseline's vector added to it.
 
     Shapes: z [pairs, text_width] → a [pairs, width] tensor for each view.
     """
@@ -33,15 +36,23 @@ class GraphReasoner(nn.Module):
         self.context = nn.Sequential(
             nn.Linear(text_width, width), nn.GELU(), nn.Linear(width, width)
         )
-        self.fusion = AttentiveFusion(text_width=text_width, width=width)
+        # Made either way, so that a seed gives the other layers the same first weights.
+        fusion = AttentiveFusion(text_width=text_width, width=width)
+        self.fusion = fusion if params.fusion else None
         self.encoder = KegclEncoder(
             width=width,
             layers=params.layers,
             heads=params.heads,
             node_type_count=len(NodeType),
             edge_type_count=edge_type_count(relation_count),
+            scatter_edges=params.scatter_edges,
         )
-        self.readout = MeanReadout()
+        self.readout = (
+            MeanReadout()
+            if params.readout == "mean"
+            else TypedReadout(width=width, node_type_count=len(NodeType))
+        )
+        self.counter = _edge_counter(params, relation_count) if params.count_edges else None
 
     def forward(
         self,
@@ -59,11 +70,12 @@ class GraphReasoner(nn.Module):
         concepts = concepts + self.project_similarity(
             (graphs.similarity - _USUAL_SIMILARITY) / _SIMILARITY_SPREAD
         )
-        concepts, context = self.fusion(concepts, z, concept_batch), self.context(z)
+        if self.fusion:
+            concepts = self.fusion(concepts, z, concept_batch)
+        context = self.context(z)
         x = torch.cat([concepts, context])
         graph = graphs.structure()
-        both_ways = None if edge_weight is None else edge_weight.repeat(2)
-        views = [self.readout(self.encoder(x, graph, both_ways), graph)]
+        views = [self._view(x, graph, edge_weight)]
         if augmentation:
             importance = node_importance(concepts, context, graphs.pagerank, concept_batch)
             # A context node has no PageRank, and is as important as any concept of its graph.
@@ -75,7 +87,42 @@ class GraphReasoner(nn.Module):
                 graph_count=len(z),
                 protected=graphs.node_type != NodeType.BRIDGE,
             )
-            views.append(
-                self.readout(self.encoder(x, graph, edge_mask.repeat(2)), graph, node_mask)
-            )
+            views.append(self._view(x, graph, edge_mask, node_mask))
         return views
+
+    def _view(
+        self,
+        x: Tensor,
+        graph: GraphBatch,
+        edge_weight: Tensor | None,
+        node_mask: Tensor | None = None,
+    ) -> Tensor:
+        both_ways = None if edge_weight is None else edge_weight.repeat(2)
+        g = self.readout(self.encoder(x, graph, both_ways), graph, node_mask)
+        return g + self.counter(graph, both_ways) if self.counter else g
+
+
+class CountingReasoner(nn.Module):
+    """The baseline, called as `GraphReasoner` is. It reads neither z nor the concepts' names."""
+
+    def __init__(self, params: GraphParams, *, relation_count: int) -> None:
+        super().__init__()
+        self.counter = _edge_counter(params, relation_count)
+
+    def forward(
+        self,
+        z: Tensor,
+        graphs: SubgraphBatch,
+        augmentation: None = None,
+        edge_weight: Tensor | None = None,
+    ) -> list[Tensor]:
+        both_ways = None if edge_weight is None else edge_weight.repeat(2)
+        return [self.counter(graphs.structure(), both_ways)]
+
+
+def _edge_counter(params: GraphParams, relation_count: int) -> EdgeCounter:
+    return EdgeCounter(
+        width=params.width,
+        node_type_count=len(NodeType),
+        edge_type_count=edge_type_count(relation_count),
+    )

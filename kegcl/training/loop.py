@@ -1,20 +1,24 @@
 """The training loop."""
 
 import math
-import sys
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Protocol
 
+import numpy as np
 import torch
-from accelerate import Accelerator
 from torch import Tensor, nn
 
 from kegcl._progress import progress
 from kegcl.errors import KegclError
-from kegcl.hardware import best_device, uses_bfloat16
 from kegcl.params import TrainParams
+from kegcl.training._faults import explained_out_of_memory
+from kegcl.training._prefetch import prefetched
+from kegcl.training._stepper import Stepper
+from kegcl.training.checkpoints import Checkpoint, Checkpoints
+from kegcl.training.history import History
+from kegcl.training.processes import from_all, from_first, tell, this_process
 
 _CURVE_POINTS_AN_EPOCH = 20
 
@@ -26,16 +30,7 @@ class TrainingData(Protocol):
         """One epoch, as the examples of each batch. Every epoch has as many batches."""
 
     def batch(self, examples: Any) -> Any:
-        """The model's input, which has a `to(device)` method."""
-
-
-@dataclass
-class History:
-    """Mean training losses along the way, and dev results after each epoch."""
-
-    steps: list[dict[str, float]] = field(default_factory=list)
-    epochs: list[dict[str, float]] = field(default_factory=list)
-    best_epoch: int = 0
+        """The model's input, which has a `to(device)` method. It draws no random numbers."""
 
 
 def fit(
@@ -47,121 +42,134 @@ def fit(
     monitor: str,
     params: TrainParams,
     seed: int,
+    checkpoints: Checkpoints | None = None,
+    memory_savers: Sequence[str] = (),
 ) -> History:
     """Train `model`, and leave it with the weights of its best epoch on dev.
 
     `model(batch)` returns mean losses by name, of which "loss" is minimised. `validate()` returns
     dev results, with "loss" and with `monitor`, where higher is better and the loss breaks ties.
+    `memory_savers` are the task's own advice for when memory runs out.
+
+    Under `processes.launch`, all processes follow one plan and their gradients are averaged.
+    `data.batch` gives each its part of a batch, and `validate` gives all the same results.
     """
-    accelerator = Accelerator(cpu=best_device().type == "cpu")
-    model.to(accelerator.device)
-    steps_an_epoch = len(_steps(data, params, [seed, 0]))
-    trainer = _Trainer(model, learning_rates, accelerator, params, steps_an_epoch * params.epochs)
-    history = History()
-    best, best_weights = (-math.inf, -math.inf), {}
-    for epoch in range(1, params.epochs + 1):
-        model.train()
-        steps = _steps(data, params, [seed, epoch])
-        try:
-            history.steps += trainer.train_epoch(data, steps, f"Epoch {epoch}/{params.epochs}")
-        except torch.OutOfMemoryError:
-            raise KegclError(
-                f"out of GPU memory; lower train.batch_size ({params.batch_size}), and raise "
-                "train.accumulation_steps to keep the questions in a step"
-            ) from None
-        model.eval()
-        dev = validate()
-        history.epochs.append({"epoch": epoch} | {f"dev_{name}": dev[name] for name in dev})
-        results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
-        print(f"Epoch {epoch}: dev {results}", file=sys.stderr)
-        if (dev[monitor], -dev["loss"]) > best:
-            best, history.best_epoch = (dev[monitor], -dev["loss"]), epoch
-            best_weights = {name: t.to("cpu", copy=True) for name, t in model.state_dict().items()}
-        elif epoch - history.best_epoch >= params.patience:
-            break
-    model.load_state_dict(best_weights)
-    return history
+    smaller_batches = (
+        f"lower train.batch_size ({params.batch_size}) and raise train.accumulation_steps "
+        f"({params.accumulation_steps})"
+    )
+    with explained_out_of_memory(", or ".join([smaller_batches, *memory_savers])):
+        run = _Run(model, data, learning_rates, params, seed, checkpoints)
+        run.resume()
+        while not run.is_over():
+            model.train()
+            timing = run.finish_epoch()
+            model.eval()
+            run.record_epoch(validate(), monitor, timing)
+        run.restore_best()
+    model.eval()
+    return run.history
 
 
-def _steps(data: TrainingData, params: TrainParams, seed: Sequence[int]) -> list[list[Any]]:
-    """An epoch's batches, grouped by the optimiser step that they share."""
-    batches, size = data.plan(params.batch_size, shuffle_seed=seed), params.accumulation_steps
-    return [batches[start : start + size] for start in range(0, len(batches), size)]
-
-
-class _Trainer:
-    """AdamW with linear warm-up and decay, gradient accumulation and clipping."""
-
+class _Run:
     def __init__(
         self,
         model: nn.Module,
+        data: TrainingData,
         learning_rates: Iterable[tuple[nn.Module, float]],
-        accelerator: Accelerator,
         params: TrainParams,
-        step_count: int,
+        seed: int,
+        checkpoints: Checkpoints | None,
     ) -> None:
-        groups = [
-            {"params": weights, "lr": rate, "weight_decay": params.weight_decay * decays}
-            for module, rate in learning_rates
-            for decays in (True, False)  # biases and norms do not decay
-            if (weights := [p for p in _trainable(module) if (p.ndim > 1) == decays])
-        ]
-        optimizer = torch.optim.AdamW(groups, fused=True)
-        warmup = math.ceil(params.warmup_share * step_count)
-        self._schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer,
-            lambda step: (
-                (step + 1) / warmup
-                if step < warmup
-                else (step_count - step) / max(1, step_count - warmup)
-            ),
-        )
-        self._model, self._optimizer = accelerator.prepare(model, optimizer)
-        self._accelerator = accelerator
-        self._bfloat16 = uses_bfloat16(params.precision, accelerator.device)
-        self._max_norm = params.max_gradient_norm
+        self._data, self._params, self._seed, self._checkpoints = data, params, seed, checkpoints
+        self._steps_an_epoch = len(self._steps(epoch=0))
+        self._step_limit = self._steps_an_epoch * params.epochs
+        self._stepper = Stepper(model, learning_rates, params, step_count=self._step_limit)
+        self._best_weights: dict[str, Tensor] = {}
+        self.history = History()
+        if rank := this_process().rank:  # or all would drop the same units
+            torch.manual_seed(int(np.random.default_rng([seed, rank]).integers(2**32)))
 
-    def train_epoch(
-        self, data: TrainingData, steps: list[list[Any]], label: str
-    ) -> list[dict[str, float]]:
-        """Take the steps, and return points of the loss curve."""
-        stride = math.ceil(len(steps) / _CURVE_POINTS_AN_EPOCH)
-        curve, recent = [], []
-        bar = progress(steps, label=label, unit="steps")
-        for done, batches in enumerate(bar, start=1):
-            recent.append(self._step(data, batches))
-            # Reading a loss waits for the GPU, so it is not done at every step.
-            if len(recent) == stride or done == len(steps):
-                means = {
-                    name: float(sum(r[name] for r in recent)) / len(recent) for name in recent[0]
-                }
-                step, recent = self._schedule.last_epoch, []
-                if not math.isfinite(means["loss"]):
-                    raise KegclError(
-                        f"the loss became {means['loss']} by step {step}; lower the learning rates"
-                    )
-                curve.append({"step": step, **means})
-                bar.set_postfix(loss=f"{means['loss']:.3f}", refresh=False)
-        return curve
+    def resume(self) -> None:
+        if not (checkpoints := self._checkpoints):
+            return
+        if len(set(from_all(checkpoints.identity))) > 1:
+            raise KegclError("the machines differ in their parameters, data, code or first weights")
+        if found := from_first(checkpoints.load() if this_process().rank == 0 else None):
+            self.history, self._best_weights = found.history, found.tensors.get("best", {})
+            self._stepper.set_state(found.tensors)
+            tell(
+                f"Resuming after step {self.history.step_count} of {self._step_limit}, from "
+                f"{checkpoints.path}"
+            )
 
-    def _step(self, data: TrainingData, batches: list[Any]) -> dict[str, Tensor]:
-        accelerator, device = self._accelerator, self._accelerator.device
-        totals: dict[str, Tensor] = {}
-        for examples in batches:
-            # By examples, not by batches, so that a short batch counts for no more than it holds.
-            share = len(examples) / sum(map(len, batches))
-            with nullcontext() if examples is batches[-1] else accelerator.no_sync(self._model):
-                # Our own autocast, because accelerate's would stay on for float32 evaluation.
-                with torch.autocast(device.type, torch.bfloat16, enabled=self._bfloat16):
-                    losses = self._model(data.batch(examples).to(device))
-                accelerator.backward(losses["loss"] * share)
-            totals = {name: totals.get(name, 0) + share * losses[name].detach() for name in losses}
-        accelerator.clip_grad_norm_(_trainable(self._model), self._max_norm)
-        self._optimizer.step()
-        self._schedule.step()
-        self._optimizer.zero_grad()
-        return totals
+    def is_over(self) -> bool:
+        done, params = len(self.history.epochs), self._params
+        return done == params.epochs or done - self.history.best_epoch >= params.patience
 
+    def finish_epoch(self) -> str:
+        """Take the epoch's remaining steps, and say how long that took."""
+        history, count = self.history, self._steps_an_epoch
+        epoch, stride = len(history.epochs) + 1, math.ceil(count / _CURVE_POINTS_AN_EPOCH)
+        first = history.step_count - (epoch - 1) * count
+        # On a CPU, another thread would only take a core from the model.
+        apply: Any = prefetched if self._stepper.device.type == "cuda" else map
+        inputs = apply(self._batches, self._steps(epoch)[first:])
+        label = f"Epoch {epoch}/{self._params.epochs}"
+        start, waited = time.perf_counter(), 0.0
+        with progress(label=label, unit="steps", total=count, initial=first) as bar:
+            for done in range(first + 1, count + 1):
+                asked = time.perf_counter()
+                batches = next(inputs)
+                waited += time.perf_counter() - asked
+                history.recent.append(self._stepper.step(batches, taken=history.step_count))
+                history.step_count += 1
+                if len(history.recent) == stride or done == count:
+                    bar.set_postfix(loss=f"{self._add_curve_point()['loss']:.3f}", refresh=False)
+                bar.update()
+                if self._checkpoints and from_first(self._checkpoints.is_due()):
+                    self._save()
+        seconds = time.perf_counter() - start
+        return f"{seconds:.0f} s of training, {waited / seconds:.1%} of it waiting for data"
 
-def _trainable(module: nn.Module) -> list[nn.Parameter]:
-    return [weight for weight in module.parameters() if weight.requires_grad]
+    def record_epoch(self, dev: Mapping[str, float], monitor: str, timing: str) -> None:
+        history, epoch = self.history, len(self.history.epochs) + 1
+        if not math.isfinite(dev["loss"]):
+            raise KegclError(
+                f"the dev loss became {dev['loss']} in epoch {epoch}; lower the learning rates"
+            )
+        results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
+        history.epochs.append({"epoch": epoch} | {f"dev_{name}": float(dev[name]) for name in dev})
+        best = max(history.epochs, key=lambda each: (each[f"dev_{monitor}"], -each["dev_loss"]))
+        if best["epoch"] == epoch:
+            history.best_epoch, weights = epoch, self._stepper.weights()
+            self._best_weights = {name: each.to("cpu", copy=True) for name, each in weights.items()}
+        self._save()
+        tell(f"Epoch {epoch}: dev {results} ({timing})")
+
+    def restore_best(self) -> None:
+        self._stepper.set_weights(self._best_weights)
+
+    def _save(self) -> None:
+        if self._checkpoints:
+            tensors = self._stepper.state() | {"best": self._best_weights}
+            if this_process().rank == 0:
+                self._checkpoints.save(Checkpoint(self.history, tensors))
+
+    def _add_curve_point(self) -> dict[str, float]:
+        history, recent = self.history, self.history.recent
+        means = {name: fmean(each[name] for each in recent) for name in recent[0]}
+        history.steps.append({"step": history.step_count, **means})
+        recent.clear()
+        return means
+
+    def _steps(self, epoch: int) -> list[list[Any]]:
+        """An epoch's batches, grouped by the optimiser step that they share."""
+        batches = self._data.plan(self._params.batch_size, shuffle_seed=[self._seed, epoch])
+        size = self._params.accumulation_steps
+        return [batches[start : start + size] for start in range(0, len(batches), size)]
+
+    def _batches(self, step: list[Any]) -> list[tuple[Any, float]]:
+        # By examples, not by batches, so that a short batch counts for no more than it holds.
+        total = sum(map(len, step))
+        return [(self._data.batch(examples), len(examples) / total) for examples in step]

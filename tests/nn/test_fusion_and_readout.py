@@ -4,7 +4,7 @@ import torch
 from torch.testing import assert_close
 
 from kegcl.nn.fusion import AttentiveFusion
-from kegcl.nn.readout import MeanReadout
+from kegcl.nn.readout import MeanReadout, TypedReadout
 from tests.factories import random_structure
 
 
@@ -25,3 +25,17 @@ def test_readout_averages_the_nodes_that_stay():
         graph_count=2,
     )
     assert_close(MeanReadout()(x, graph, mask), torch.stack([x[:2].mean(0), x[3:].mean(0)]))
+
+
+def test_typed_readout_averages_each_type_apart():
+    x, mask = torch.randn(5, 2), torch.tensor([1, 1, 0, 1, 1]).bool()
+    graph = replace(
+        random_structure(5, 0),
+        batch=torch.tensor([0, 0, 0, 1, 1]),
+        node_type=torch.tensor([0, 1, 1, 1, 1]),
+        graph_count=2,
+        node_type_count=2,
+    )
+    readout = TypedReadout(width=2, node_type_count=2)
+    means = torch.stack([torch.cat([x[0], x[1]]), torch.cat([torch.zeros(2), x[3:].mean(0)])])
+    assert_close(readout(x, graph, mask), readout.combine(means))

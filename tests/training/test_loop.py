@@ -4,51 +4,8 @@ from torch import nn
 from torch.testing import assert_close
 
 from kegcl.errors import KegclError
-from kegcl.presets import load_preset
-from kegcl.training.loop import fit
-
-
-class Points:
-    def __init__(self, values):
-        self.values = torch.as_tensor(values, dtype=torch.float32)
-
-    def plan(self, batch_size, *, shuffle_seed):
-        return list(torch.arange(len(self.values)).split(batch_size))
-
-    def batch(self, examples):
-        return self.values[examples]
-
-
-class Regression(nn.Module):
-    """Fits the first column from the other two, and notes the dtype that it computed in."""
-
-    def __init__(self):
-        super().__init__()
-        torch.manual_seed(0)
-        self.line = nn.Linear(2, 1)
-
-    def forward(self, batch):
-        guess = self.line(batch[:, 1:])[:, 0]
-        self.dtype = guess.dtype
-        return {"loss": (guess - batch[:, 0]).square().mean()}
-
-
-POINTS = 3 * torch.randn(10, 3, generator=torch.Generator().manual_seed(0))
-
-
-def train(model, points=POINTS, validate=None, **changes):
-    rising = iter(range(100))
-    history = fit(
-        model,
-        Points(points),
-        learning_rates=[(model, 0.1)],
-        validate=validate or (lambda: {"accuracy": next(rising), "loss": 0}),
-        monitor="accuracy",
-        params=load_preset("sample", {"train": {"precision": "float32"} | changes}).train,
-        seed=0,
-    )
-    model.cpu()
-    return history
+from kegcl.training._prefetch import prefetched
+from tests.regression import POINTS, Regression, train
 
 
 def test_equals_a_plain_loop_with_warm_up_decay_and_clipping():
@@ -95,15 +52,50 @@ def test_bfloat16_applies_to_training_alone():
     assert model.dtype == torch.float32
 
 
-def test_non_finite_loss_stops_training():
-    with pytest.raises(KegclError, match="the loss became nan by step 1"):
-        train(Regression(), points=[[torch.nan, 0, 0]])
+def test_non_finite_input_is_named_before_any_weight_is_spoilt():
+    model, points = Regression(), POINTS.clone()
+    points[5, 1] = torch.nan
+    with pytest.raises(KegclError, match="nan at step 2: line gets an input that is not finite"):
+        train(model, points=points, batch_size=4)
+    assert model.line.weight.isfinite().all()
+
+
+def test_overflow_and_broken_first_weights_are_told_apart():
+    model = Regression()
+    nn.init.constant_(model.line.weight, 3e38)
+    with pytest.raises(KegclError, match=r"at step 1: line overflows\. No weight has changed yet"):
+        train(model)
+    nn.init.constant_(model.line.weight, torch.nan)
+    with pytest.raises(KegclError, match="line has non-finite weights"):
+        train(model)
+
+
+def test_a_broken_part_of_the_loss_or_its_gradient_is_named():
+    class Penalised(Regression):
+        def forward(self, batch):
+            fit, penalty = super().forward(batch)["loss"], self.penalty(0 * self.line.bias.sum())
+            return {"loss": fit + penalty, "fit": fit, "penalty": penalty}
+
+    model = Penalised()
+    model.penalty = torch.log
+    with pytest.raises(KegclError, match=r"step 1 \(penalty is -inf\): every layer's output is"):
+        train(model)
+    model.penalty = torch.sqrt
+    with pytest.raises(KegclError, match="the gradient is not finite at step 1"):
+        train(model)
 
 
 def test_running_out_of_memory_names_the_parameter_to_lower():
     class Hungry(Regression):
         def forward(self, batch):
-            raise torch.OutOfMemoryError
+            return torch.empty(2**60, dtype=torch.uint8, device=batch.device)
 
-    with pytest.raises(KegclError, match=r"lower train\.batch_size \(4\)"):
+    with pytest.raises(KegclError, match=r"out of .*memory; lower train\.batch_size \(4\)"):
         train(Hungry(), batch_size=4)
+
+
+def test_prefetching_keeps_the_order_and_stays_one_ahead():
+    asked = []
+    results = prefetched(str, (asked.append(each) or each for each in range(5)))
+    assert (next(results), asked) == ("0", [0, 1])
+    assert list(results) == ["1", "2", "3", "4"]

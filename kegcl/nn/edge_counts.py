@@ -1,0 +1,30 @@
+"""The baseline that only counts a graph's edges."""
+
+from torch import Tensor, nn
+
+from kegcl.nn.graph import GraphBatch, edge_kind_count
+from kegcl.nn.segments import group_sum, spread
+
+
+class EdgeCounter(nn.Module):
+    """g = MLP(log(1 + c)), where c counts a graph's edges of each kind.
+
+    A kind is (source type, edge type, target type). Self-loops count the nodes of each type.
+
+    Shapes: edge_mask [edges], true for edges to keep → [graphs, width].
+    """
+
+    def __init__(self, *, width: int, node_type_count: int, edge_type_count: int) -> None:
+        super().__init__()
+        self._kinds = edge_kind_count(node_type_count, edge_type_count)
+        self.mlp = nn.Sequential(
+            nn.Linear(self._kinds, width), nn.GELU(), nn.Linear(width, width), nn.LayerNorm(width)
+        )
+
+    def forward(self, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
+        if edge_mask is None:
+            edge_mask = graph.edge_type.new_ones(graph.edge_type.shape)
+        weight = graph.in_adjacency_order(edge_mask.float(), self_loops=1)
+        cell = spread(graph.batch, graph.adjacency.target) * self._kinds + graph.edge_kind
+        counts = group_sum(weight, cell, graph.graph_count * self._kinds)
+        return self.mlp(counts.view(graph.graph_count, self._kinds).log1p())

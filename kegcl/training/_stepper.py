@@ -1,0 +1,120 @@
+"""One optimiser step, and the state that the next one depends on."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor, nn
+
+from kegcl.hardware import best_device, uses_bfloat16
+from kegcl.params import TrainParams
+from kegcl.training._faults import non_finite_error
+from kegcl.training.processes import from_all, this_process
+
+
+class Stepper:
+    """AdamW with linear warm-up and decay, gradient accumulation and clipping."""
+
+    def __init__(
+        self,
+        model: nn.Module,
+        learning_rates: Iterable[tuple[nn.Module, float]],
+        params: TrainParams,
+        *,
+        step_count: int,
+    ) -> None:
+        self._accelerator = Accelerator(cpu=best_device().type == "cpu")
+        self.device: torch.device = self._accelerator.device
+        self._model = model.to(self.device)
+        groups = [
+            {"params": weights, "peak": rate, "weight_decay": params.weight_decay * decays}
+            for module, rate in learning_rates
+            for decays in (True, False)  # biases and norms do not decay
+            if (weights := [p for p in _trainable(module) if (p.ndim > 1) == decays])
+        ]
+        self._optimizer = torch.optim.AdamW(groups, fused=True)
+        self._shared_model = self._accelerator.prepare(model)
+        self._step_count, self._warmup = step_count, math.ceil(params.warmup_share * step_count)
+        self._bfloat16 = uses_bfloat16(params.precision, self.device)
+        self._max_norm = params.max_gradient_norm
+
+    def step(self, batches: Sequence[tuple[Any, float]], *, taken: int) -> dict[str, float]:
+        """Learn from (batch, share of the step's examples), after `taken` earlier steps."""
+        accelerator, totals = self._accelerator, dict[str, Any]()
+        for at, (batch, share) in enumerate(batches, start=1):
+            with nullcontext() if at == len(batches) else accelerator.no_sync(self._shared_model):
+                losses = self._losses(self._shared_model, batch)
+                accelerator.backward(losses["loss"] * share)
+            totals = {name: totals.get(name, 0) + share * losses[name].detach() for name in losses}
+        norm = accelerator.clip_grad_norm_(_trainable(self._model), self._max_norm)
+        # The step's one wait for the GPU. It comes before the update, so no weight is ever spoilt.
+        norm, *values = torch.stack([norm, *totals.values()]).tolist()
+        means = dict(zip(totals, values, strict=True))
+        if not math.isfinite(norm + means["loss"]):
+            raise non_finite_error(
+                self._model,
+                means,
+                step=taken + 1,
+                replay=lambda: [self._losses(self._model, batch) for batch, _ in batches],
+            )
+        for group in self._optimizer.param_groups:
+            group["lr"] = group["peak"] * self._rate_factor(taken)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        return means
+
+    def weights(self) -> dict[str, Tensor]:
+        """Those that training can change, not copied."""
+        learnt = {name: p.detach() for name, p in self._model.named_parameters() if p.requires_grad}
+        stored = self._model.state_dict()
+        return learnt | {name: each for name, each in self._model.named_buffers() if name in stored}
+
+    def set_weights(self, weights: Mapping[str, Tensor]) -> None:
+        for name, weight in self.weights().items():
+            weight.copy_(weights[name])
+
+    def state(self) -> dict[str, dict[str, Tensor]]:
+        """All processes must call this together."""
+        moments = self._optimizer.state_dict()["state"]
+        generators = {"cpu": torch.get_rng_state()}
+        if self.device.type == "cuda":
+            generators["cuda"] = torch.cuda.get_rng_state()
+        return {
+            "weights": self.weights(),
+            "optimizer": {f"{at}/{key}": moments[at][key] for at in moments for key in moments[at]},
+            "random": {
+                f"{rank}/{device}": state
+                for rank, states in enumerate(from_all(generators))
+                for device, state in states.items()
+            },
+        }
+
+    def set_state(self, state: Mapping[str, Mapping[str, Tensor]]) -> None:
+        self.set_weights(state["weights"])
+        moments: dict[int, dict[str, Tensor]] = {}
+        for name, value in state["optimizer"].items():
+            at, key = name.split("/")
+            moments.setdefault(int(at), {})[key] = value
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        rank = this_process().rank
+        torch.set_rng_state(state["random"][f"{rank}/cpu"])
+        # The run may have begun without a GPU.
+        if self.device.type == "cuda" and f"{rank}/cuda" in state["random"]:
+            torch.cuda.set_rng_state(state["random"][f"{rank}/cuda"])
+
+    def _losses(self, model: nn.Module, batch: Any) -> dict[str, Tensor]:
+        # Our own autocast, because accelerate's would stay on for float32 evaluation.
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
+            return model(batch.to(self.device))
+
+    def _rate_factor(self, taken: int) -> float:
+        if taken < self._warmup:
+            return (taken + 1) / self._warmup
+        return (self._step_count - taken) / (self._step_count - self._warmup)
+
+
+def _trainable(module: nn.Module) -> list[nn.Parameter]:
+    return [weight for weight in module.parameters() if weight.requires_grad]

@@ -1,0 +1,137 @@
+"""The state of an unfinished run on disk, from which it goes on as if it had never stopped."""
+
+import hashlib
+import json
+import math
+import os
+import shutil
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from kegcl.artifacts import check_format, tensors_path
+from kegcl.cache import cache_folder
+from kegcl.errors import InputError, KegclError, first_line
+from kegcl.training.history import History
+from kegcl.training.processes import tell
+
+_FORMAT, _VERSION, _FILE = "checkpoint", 1, "checkpoint.safetensors"
+_INTERVAL_VARIABLE = "KEGCL_CHECKPOINT_SECONDS"
+_SHORTEST_INTERVAL, _SHARE_OF_TIME = 60.0, 0.03
+_DAYS_KEPT = 30
+
+
+class Checkpoint(NamedTuple):
+    history: History
+    #: By part, such as "weights", and then by name.
+    tensors: dict[str, dict[str, Tensor]]
+
+
+def run_identity(settings: Any, files: Iterable[Path], weights: Mapping[str, Tensor]) -> str:
+    """A digest of what decides a run: JSON settings, files or folders, and its first weights."""
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+    for source in files:
+        for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    for weight in weights.values():
+        digest.update(weight.cpu().contiguous().numpy().data)
+    return digest.hexdigest()[:32]
+
+
+class Checkpoints:
+    """The latest checkpoint of the run with this `identity`. No other run can find it.
+
+    It lives in the cache, because DVC clears a stage's outputs and an experiment's folder.
+    """
+
+    def __init__(self, identity: str) -> None:
+        self.identity = identity
+        self.path = cache_folder() / "checkpoints" / identity / _FILE
+        self._fixed_interval = _interval_from_environment()
+        self._saved_at, self._saving_took = time.monotonic(), 0.0
+
+    def is_due(self) -> bool:
+        """A minute after the last, or later where saving would take over 3% of the time."""
+        interval = self._fixed_interval
+        if interval is None:
+            interval = max(_SHORTEST_INTERVAL, self._saving_took / _SHARE_OF_TIME)
+        return time.monotonic() - self._saved_at >= interval
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        """A failure, such as a full disk, is reported and leaves the last one in place."""
+        start = time.monotonic()
+        header = {"format": _FORMAT, "version": _VERSION, "history": asdict(checkpoint.history)}
+        tensors = {
+            f"{part}/{name}": tensor.contiguous()
+            for part, named in checkpoint.tensors.items()
+            for name, tensor in named.items()
+        }
+        try:
+            with tensors_path(self.path) as scratch:
+                save_file(tensors, scratch, metadata={"kegcl": json.dumps(header)})
+                with scratch.open("rb+") as file:
+                    os.fsync(file.fileno())  # or a power cut could leave the new name empty
+        except (OSError, SafetensorError) as error:
+            kept = "the last one is kept" if self.path.exists() else "there is none yet"
+            tell(
+                f"warning: cannot save a checkpoint in {self.path.parent} ({first_line(error)}); "
+                f"{kept}, and training goes on. KEGCL_CACHE can name another disk."
+            )
+        self._saved_at = time.monotonic()
+        self._saving_took = self._saved_at - start
+
+    def load(self) -> Checkpoint | None:
+        self._clear_leftovers()
+        if not self.path.exists():
+            return None
+        try:
+            return read_checkpoint(self.path)
+        except InputError as error:
+            tell(f"warning: {error}; training starts afresh")
+            return None
+
+    def discard(self) -> None:
+        """Call this once the run's results are stored."""
+        shutil.rmtree(self.path.parent, ignore_errors=True)
+
+    def _clear_leftovers(self) -> None:
+        """What a kill left half written, and the checkpoints of runs that were given up."""
+        folder = self.path.parent
+        for path in set(folder.glob("*")) - {self.path}:
+            path.unlink(missing_ok=True)
+        for other in set(folder.parent.glob("*")) - {folder}:
+            with suppress(OSError):  # its own run may be removing it too
+                if time.time() - other.stat().st_mtime > _DAYS_KEPT * 86_400:
+                    shutil.rmtree(other)
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    try:
+        with safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {}).get("kegcl", "{}"))
+            check_format(path, header, name=_FORMAT, version=_VERSION)
+            checkpoint = Checkpoint(History(**header["history"]), {})
+            for key in file.keys():  # noqa: SIM118
+                part, name = key.split("/", 1)
+                # A copy, because a mapped file would hold its disk space after it is replaced.
+                checkpoint.tensors.setdefault(part, {})[name] = file.get_tensor(key).clone()
+            return checkpoint
+    except (OSError, SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise InputError(path, f"damaged ({first_line(error)})") from None
+
+
+def _interval_from_environment() -> float | None:
+    if not (text := os.environ.get(_INTERVAL_VARIABLE)):
+        return None
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise KegclError(f"{_INTERVAL_VARIABLE}: should be a number of seconds, got {text!r}")

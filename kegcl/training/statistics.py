@@ -1,0 +1,47 @@
+"""What accuracies over seeds do and do not show."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+_DRAWS, _DRAWS_AT_ONCE = 10_000, 200
+
+
+class Difference(NamedTuple):
+    mean: float
+    #: The ends of the 95% interval.
+    low: float
+    high: float
+
+
+def paired_difference(marks: np.ndarray, baseline: np.ndarray, *, same_seeds: bool) -> Difference:
+    """The mean of `marks` less that of `baseline`, both [seeds, questions], with a bootstrap.
+
+    Each draw resamples the questions, alike for both sides, and the seeds, alike only with
+    `same_seeds`, where the rows of the two correspond.
+    """
+    random, draws = np.random.default_rng(0), []
+
+    def shares(count: int) -> np.ndarray:
+        return random.multinomial(count, np.full(count, 1 / count), _DRAWS_AT_ONCE) / count
+
+    for _ in range(_DRAWS // _DRAWS_AT_ONCE):
+        of_seeds = shares(len(marks))
+        of_baseline_seeds = of_seeds if same_seeds else shares(len(baseline))
+        by_question = of_seeds @ marks - of_baseline_seeds @ baseline
+        draws.append((by_question * shares(marks.shape[1])).sum(axis=1))
+    low, high = np.quantile(draws, [0.025, 0.975]).tolist()
+    return Difference(float(marks.mean() - baseline.mean()), low, high)
+
+
+def beats_guessing(accuracy: float, chances: Sequence[float], *, attempts: int = 1) -> bool:
+    """Would guessing, at its best of `attempts`, do as well less than 5% of the time?
+
+    `chances` holds each question's chance of a right guess. The test is a normal approximation.
+    """
+    spread = math.sqrt(sum(chance * (1 - chance) for chance in chances))
+    needed = sum(chances) + NormalDist().inv_cdf(0.95 ** (1 / attempts)) * spread
+    return accuracy * len(chances) > needed
