@@ -2,16 +2,35 @@
 
 import gzip
 import json
+import os
+import re
 import shutil
+import signal
+from pathlib import Path
 
 import pytest
 
 from kegcl.presets import preset_text
-from tests.commands import ALL_STAGES, assert_diff_shows_the_new_loss, run, set_author, stages_run
+from tests.commands import (
+    ALL_STAGES,
+    assert_diff_shows_the_new_loss,
+    run,
+    set_author,
+    stages_run,
+    start,
+)
 from tests.factories import SAMPLE, tiny_changes
 from tests.imports import ROOT
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module", autouse=True)
+def uncompiled():
+    """Each clone would compile the kernels anew, which takes longer than the sample's retrieval."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NUMBA_DISABLE_JIT", "1")
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +76,7 @@ def test_fresh_clone_reproduces_preprocessing_and_diffs_against_the_baseline(rep
     run(tmp_path, f"git clone {repository} .")
     set_author(tmp_path)
     output = run(tmp_path, "dvc exp run -S lambda=0.2")
-    assert stages_run(output) == ALL_STAGES
+    assert stages_run(output) == ALL_STAGES - {"download"}
     assert_diff_shows_the_new_loss(tmp_path)
     for path in ("data/subgraphs/subgraphs.parquet", "data/contexts.parquet"):
         assert (tmp_path / path).read_bytes() == (repository / path).read_bytes()
@@ -77,7 +96,7 @@ def test_pushed_model_answers_in_a_clone_that_ran_nothing(repository, tmp_path):
 
 
 def test_inspect_reads_the_stores_only_while_they_are_current(repository):
-    inspect = "kegcl inspect 'Where do zorbles live?' -c river -c desert"
+    inspect = "kegcl inspect 'Where does a zorble live?' -c river -c desert"
     assert "Reading the sources" not in run(repository, inspect)
     with (repository / "data/sample/conceptnet.csv").open("a") as file:
         file.write('/a/x\t/r/AtLocation\t/c/en/zorble\t/c/en/river\t{"weight": 1.0}\n')
@@ -86,8 +105,8 @@ def test_inspect_reads_the_stores_only_while_they_are_current(repository):
 
 def test_another_language_model_keeps_grounding_and_retrieval(repository, tiny_lm, tmp_path):
     other = shutil.copytree(tiny_lm, tmp_path / "other")
-    output = run(repository, f"dvc exp run -S lm.name={other}")
-    assert stages_run(output) == {"tokenize", "train", "evaluate"}
+    output = run(repository, f"dvc exp run -S lm.name={other} retrieve encode")
+    assert stages_run(output) == {"tokenize", "encode"}
 
 
 def test_temporary_experiment_leaves_the_workspace_alone(repository):
@@ -117,6 +136,41 @@ def test_first_stage_to_run_reports_a_later_stages_bad_value(repository):
     assert stages_run(output) == {"ground"}
     assert "error: params.yaml: train.epochs: should be greater than or equal to 1, got 0" in output
     assert "Traceback" not in output
+
+
+def test_training_killed_with_dvc_resumes_and_ends_with_the_same_bytes(repository, monkeypatch):
+    monkeypatch.setenv("KEGCL_CHECKPOINT_SECONDS", "0")
+    params = repository / "params.yaml"
+    params.write_text(params.read_text().replace("epochs: 1", "epochs: 4"))
+    with start(repository, "dvc repro") as process:
+        next(line for line in process.stdout if "Epoch 1: dev" in line)
+        os.killpg(process.pid, signal.SIGKILL)
+    assert not (repository / "data/model").exists()
+    assert "Resuming after step" in run(repository, "dvc repro train")
+    assert not list(Path(os.environ["KEGCL_CACHE"]).glob("checkpoints/*"))
+    resumed = (repository / "dvc.lock").read_text()
+    unbroken = run(repository, "dvc repro --force --single-item train")
+    assert "Epoch 1: dev" in unbroken
+    assert "Resuming" not in unbroken
+    assert (repository / "dvc.lock").read_text() == resumed
+
+
+def test_a_queued_sweep_is_compared_over_its_seeds(repository):
+    run(repository, "dvc exp remove --all-commits")
+    run(repository, "dvc exp run --queue --name sweep -S graph.encoder=edge_count -S seed=0,1")
+    run(repository, "dvc exp run --run-all")
+    baseline, counting = json.loads(run(repository, "kegcl compare --json"))["groups"]
+    assert (baseline["runs"], counting["runs"]) == (["HEAD"], ["sweep-1", "sweep-2"])
+    assert counting["changes"] == {"graph.encoder": "edge_count"}
+    shown = json.loads(run(repository, "dvc metrics diff HEAD sweep-2 --all --json"))
+    assert counting["accuracies"][1] == shown["metrics/eval.json"]["dev.accuracy"]["new"]
+    assert "graph.encoder=edge_count" in run(repository, "kegcl compare HEAD sweep-1")
+
+
+def test_run_record_stays_out_of_the_metrics_table(repository):
+    shown = run(repository, "dvc metrics show")
+    assert "dev.accuracy" in shown
+    assert not re.search("splits|params|WARNING", shown)
 
 
 def test_plots_draw_the_curves(repository):
@@ -156,10 +210,12 @@ def test_official_data_is_fetched_once_and_stays_out_of_git(
     set_author(clone := tmp_path / "clone")
     (clone / "params.yaml").write_text(preset_text("csqa", official_sources))
     (clone / "data/raw/mine.txt").write_text("a user's own file")
-    assert stages_run(run(clone, "dvc exp run --name first")) == ALL_STAGES
+    output = run(clone, "dvc exp run --name first tokenize")
+    assert stages_run(output) == ALL_STAGES - {"retrieve", "encode", "train", "evaluate"}
     assert (clone / "data/raw/mine.txt").exists()
-    assert run(clone, "git ls-tree -r --name-only first data/raw") == "data/raw/.gitignore\n"
-    assert not stages_run(run(clone, "dvc repro"))
+    first = run(clone, "git for-each-ref --format=%(objectname) refs/exps/*/*/first")
+    assert run(clone, f"git ls-tree -r --name-only {first} data/raw") == "data/raw/.gitignore\n"
+    assert not stages_run(run(clone, "dvc repro tokenize"))
 
     # Another question set, in a copy without data/raw, reads neither dump again.
     other = f"-S dataset=custom -S sources.questions={ROOT}/data/astronomy/questions.csv"

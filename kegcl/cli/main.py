@@ -55,7 +55,7 @@ def preset(
         str,
         typer.Argument(
             help="sample; csqa, obqa or custom (RoBERTa-large, for a GPU); "
-            "csqa-cpu, obqa-cpu or custom-cpu (MiniLM)."
+            "csqa-cpu, obqa-cpu or custom-cpu (MiniLM); csqa-sweep (frozen, for many runs)."
         ),
     ],
     questions: Annotated[
@@ -225,6 +225,48 @@ def report(
         show_json({"output": str(output)} | figures)
     else:
         show_lines([f"Wrote {output}, with {figures['questions']:,} {split} questions."])
+
+
+@app.command()
+def compare(
+    runs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="DVC experiments, git revisions, `workspace`, run.json files or folders of them. "
+            "By default, the last commit and its experiments."
+        ),
+    ] = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="A run of the group to compare with. Default: the first."),
+    ] = None,
+    split: Annotated[
+        Literal["dev", "test"],
+        typer.Option(case_sensitive=False, help="Choose on dev. Keep test for the final models."),
+    ] = "dev",
+    plot: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Also draw the comparison, as .png, .svg or .pdf."),
+    ] = None,
+    as_json: _Json = False,
+) -> None:
+    """Compare runs over seeds: mean, spread, and the paired difference with its interval.
+
+    Runs that differ only in `seed` form a group.
+    """
+    from kegcl.cli._compare import comparison_json, comparison_lines, find_runs
+    from kegcl.qa.comparison import compare_runs
+
+    with one_line_errors():
+        comparison = compare_runs(find_runs(runs or [], baseline), split=split)
+        if plot:
+            from kegcl.qa._comparison_plot import draw_comparison
+
+            draw_comparison(comparison, plot)
+    if as_json:
+        show_json(comparison_json(comparison))
+    else:
+        show_lines(comparison_lines(comparison))
 
 
 def _as_source(path: Path) -> str:
