@@ -15,6 +15,7 @@ from kegcl.hardware import best_device
 from kegcl.nn.attention import EdgeKindAttention
 from kegcl.nn.graph import GraphBatch, edge_kind_count
 from kegcl.params import load_params
+from kegcl.qa.batches import QuestionBatch
 from stages._examples import load_splits
 from tests.oracles import edge_features
 
@@ -23,11 +24,15 @@ def main(batches: int = 8, questions: int = 16, width: int = 200, heads: int = 4
     (train,) = load_splits(load_params(), "train")
     device = best_device()
     plan = train.plan(questions, shuffle_seed=[0])[:batches]
-    subgraphs = [train.batch(examples).to(device).graphs for examples in plan]
-    graphs = [each.structure() for each in subgraphs if each]
+    print_attention_ratio([train.batch(each).to(device) for each in plan], width, heads)
+
+
+def print_attention_ratio(batches: list[QuestionBatch], width: int = 200, heads: int = 4) -> None:
+    graphs = [each.graphs.structure() for each in batches if each.graphs]
     if not graphs:
         raise SystemExit("graph.encoder is none, so there are no graphs to time")
     times = torch.tensor([_time_layers(graph, width, heads) for graph in graphs])
+    device = graphs[0].batch.device
     pyg, shared, sorting = (1000 * times.mean(dim=0)).tolist()
     print(
         f"{len(graphs)} batches on {device}, width {width}, {heads} heads, averaging "
