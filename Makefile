@@ -9,8 +9,9 @@ repro: install
 
 install: .venv/.installed
 
+# Most of the time goes to starting DVC and the stages, which one core does.
 test: install
-	.venv/bin/pytest
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 lint: install
 	.venv/bin/ruff check

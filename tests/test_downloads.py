@@ -17,7 +17,7 @@ from kegcl.errors import KegclError
 from kegcl.presets import load_preset
 from tests.server import unused_address
 
-BODY, OTHER = (gzip.compress(random.Random(seed).randbytes(50_000)) for seed in (0, 1))
+BODY, OTHER = (gzip.compress(random.Random(seed).randbytes(50_000), mtime=0) for seed in (0, 1))
 SHA256 = hashlib.sha256(BODY).hexdigest()
 TARGET = Path("data/raw/conceptnet-assertions-5.7.0.csv.gz")
 FAILURE = {"status": 503}

@@ -141,7 +141,7 @@ def test_users_text_stays_text(browser, tmp_path, tiny_lm, run_stages):
         assert HOSTILE in find(browser, ".stem").text
         assert of_all(browser, "mark")[-1] == "fish"
         assert of_all(browser, ".choice bdi") == ["river", HOSTILE]
-        assert f"river {HOSTILE}" in find(browser, ".reasons").text
+        assert f"river: {HOSTILE}" in find(browser, ".reasons").text
         assert any("</script><img" in each for each in of_all(browser, ".fact title"))
         assert len(of_all(browser, "img")) == images
     assert HOSTILE in browser.title
