@@ -6,9 +6,18 @@ import sys
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
 
 from kegcl.presets import preset_text
+
+# A child's peak starts at its parent's, so a small process has to stand in between.
+_WATCHER = """
+import pathlib, resource, subprocess, sys
+failed = subprocess.call(sys.argv[2:])
+pathlib.Path(sys.argv[1]).write_text(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))
+sys.exit(bool(failed))
+"""
 
 
 class Cost(NamedTuple):
@@ -23,11 +32,11 @@ def run(*command: str, folder: Path = Path()) -> Cost:
     """Peak memory is that of the largest process, its mapped files included."""
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=environment) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9)  # Linux counts in KiB
+    with NamedTemporaryFile() as peak:
+        watched = [sys.executable, "-c", _WATCHER, peak.name, *command]
+        if subprocess.call(watched, cwd=folder, env=environment):
+            raise SystemExit(f"{' '.join(command)} failed")
+        return Cost(time.perf_counter() - start, int(peak.read()) * 1024 / 1e9)  # Linux counts KiB
 
 
 def run_module(name: str, folder: Path) -> Cost:
