@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +15,8 @@ MAX_LINE_BYTES = 16 << 20
 MAX_TITLE_LINES = 20
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".zst")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
-_BLOCK_BYTES = 1 << 20
+# Large, because the unpacking thread waits for the interpreter twice for each block.
+_BLOCK_BYTES = 8 << 20
 
 
 def require_file(path: Path) -> None:
@@ -54,22 +56,33 @@ def decode(raw: bytes, path: Path, number: int) -> str:
 
 def read_byte_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Yield every line, with its ending and its number."""
+    for first, lines in read_line_blocks(path):
+        yield from enumerate(lines, first)
+
+
+def read_line_blocks(path: Path) -> Iterator[tuple[int, list[bytes]]]:
+    """Yield all lines, some megabytes at a time, each time with the number of the first."""
     count, last = 0, b""
     try:
         for block in read_blocks(path):
             # The last line may go on in the next block, if only with the LF of a CRLF.
-            *lines, last = (last + block).splitlines(keepends=True)
+            *lines, last = _split_lines(last + block)
             # Any other line lies within the block, and so within the limit.
             if len(lines[0] if lines else last) > MAX_LINE_BYTES:
                 problem = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
                 raise InputError(path, problem, line=count + 1)
-            yield from enumerate(lines, count + 1)
+            yield count + 1, lines
             count += len(lines)
     except OSError as error:
         problem = f"damaged or cut off at or after this line ({first_line(error)})"
         raise InputError(path, problem, line=count + 1) from None
     if last:
-        yield count + 1, last
+        yield count + 1, [last]
+
+
+def _split_lines(text: bytes) -> list[bytes]:
+    # readlines is several times as fast, but knows only LF.
+    return text.splitlines(keepends=True) if b"\r" in text else BytesIO(text).readlines()
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:

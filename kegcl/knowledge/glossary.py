@@ -68,9 +68,10 @@ def resolved_senses(headword: str, sources: Sequence[SenseSource]) -> list[Sense
 
 def write_glossary(path: Path, senses: Iterable[Sense]) -> None:
     """Store senses in the order given, in constant memory."""
-    rows = (sense._asdict() for sense in senses)
+    rows = iter(senses)
     chunks = iter(lambda: list(islice(rows, _SENSES_A_CHUNK)), [])
-    _GLOSSARY.write(path, map(_GLOSSARY.from_rows, chunks))
+    columns = (zip(Sense._fields, zip(*chunk, strict=True), strict=True) for chunk in chunks)
+    _GLOSSARY.write(path, (_GLOSSARY.table(dict(each)) for each in columns))
 
 
 class Glossary:

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from kegcl._progress import progress
 from kegcl._reading.json_files import json_line_objects
-from kegcl._reading.lines import decode, read_byte_lines, top_lines
+from kegcl._reading.lines import decode, read_line_blocks, top_lines
 from kegcl._reading.records import clean_text
 from kegcl.errors import InputError
 from kegcl.knowledge.glossary import Sense
 
 _ENTRY = re.compile(r'\s*\{.*"(senses|lang_code|redirect)"\s*:')
 # Starting at the key's rarest character makes the search several times as fast.
-_LANGUAGE_CODE = re.compile(rb'_code"\s*:\s*"([^"]*)')
+_ANY_LANGUAGE = r'_code"\s*:\s*"'
+_ENGLISH = _ANY_LANGUAGE + r'\s*[eE][nN]\s*"'
 
 
 def is_wiktextract(path: Path) -> bool:
@@ -42,16 +48,24 @@ def read_wiktionary(path: Path) -> Iterator[Sense]:
 
 def _possibly_english(path: Path) -> Iterator[tuple[int, str]]:
     """Most of the dump is whole lines that name other languages alone, and need no parsing."""
-    for number, raw in progress(read_byte_lines(path), label="Wiktionary", unit="entries"):
-        code = None
-        for code in _LANGUAGE_CODE.finditer(raw):
-            if code[1].strip().lower() == b"en":
-                break
-        else:
-            if code and raw.endswith((b"}\n", b"}\r\n")):
-                continue
-        if (line := decode(raw, path, number)).strip():
-            yield number, line
+    blocks = progress(read_line_blocks(path), label="Wiktionary", unit="blocks of 8 MB")
+    with ThreadPoolExecutor(1) as searcher:
+        # Arrow searches one block, without the interpreter, while the one before is parsed.
+        searches = (searcher.submit(_without_other_languages, *block) for block in blocks)
+        for search, _ in pairwise(chain(searches, [None])):
+            for number, raw in search.result() if search else []:
+                if (line := decode(raw, path, number)).strip():
+                    yield number, line
+
+
+def _without_other_languages(first: int, lines: list[bytes]) -> list[tuple[int, bytes]]:
+    column = pa.array(lines, pa.binary())
+    other = pc.and_not(
+        pc.match_substring_regex(column, _ANY_LANGUAGE), pc.match_substring_regex(column, _ENGLISH)
+    )
+    whole = pc.or_(pc.ends_with(column, "}\n"), pc.ends_with(column, "}\r\n"))
+    kept = pc.indices_nonzero(pc.invert(pc.and_(other, whole))).to_pylist()
+    return [(first + at, lines[at]) for at in kept]
 
 
 def _senses(entry: dict[str, Any]) -> list[Sense]:
