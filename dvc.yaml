@@ -93,6 +93,7 @@ stages:
       - kegcl/knowledge/glossary_tables.py
       - kegcl/knowledge/terms.py
       - kegcl/knowledge/wiktionary.py
+      - kegcl/_prefetch.py
     outs:
       - data/glossary.parquet
 
@@ -305,7 +306,7 @@ stages:
       - kegcl/qa/subgraphs.py
       - kegcl/qa/training.py
       - kegcl/training/_faults.py
-      - kegcl/training/_prefetch.py
+      - kegcl/_prefetch.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kegcl._prefetch import prefetched
 from kegcl._progress import progress
 from kegcl._reading.json_files import json_line_objects
 from kegcl._reading.lines import decode, read_line_blocks, top_lines
@@ -49,13 +48,11 @@ def read_wiktionary(path: Path) -> Iterator[Sense]:
 def _possibly_english(path: Path) -> Iterator[tuple[int, str]]:
     """Most of the dump is whole lines that name other languages alone, and need no parsing."""
     blocks = progress(read_line_blocks(path), label="Wiktionary", unit="blocks of 8 MB")
-    with ThreadPoolExecutor(1) as searcher:
-        # Arrow searches one block, without the interpreter, while the one before is parsed.
-        searches = (searcher.submit(_without_other_languages, *block) for block in blocks)
-        for search, _ in pairwise(chain(searches, [None])):
-            for number, raw in search.result() if search else []:
-                if (line := decode(raw, path, number)).strip():
-                    yield number, line
+    # Arrow searches one block, without the interpreter, while the one before is parsed.
+    for kept in prefetched(lambda block: _without_other_languages(*block), blocks):
+        for number, raw in kept:
+            if (line := decode(raw, path, number)).strip():
+                yield number, line
 
 
 def _without_other_languages(first: int, lines: list[bytes]) -> list[tuple[int, bytes]]:

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kegcl._prefetch import prefetched
 from kegcl._progress import progress
 from kegcl.errors import KegclError
 from kegcl.params import TrainParams
 from kegcl.training._faults import explained_out_of_memory
-from kegcl.training._prefetch import prefetched
 from kegcl.training._stepper import Stepper
 from kegcl.training.checkpoints import Checkpoint, Checkpoints
 from kegcl.training.history import History

@@ -3,8 +3,8 @@ import torch
 from torch import nn
 from torch.testing import assert_close
 
+from kegcl._prefetch import prefetched
 from kegcl.errors import KegclError
-from kegcl.training._prefetch import prefetched
 from tests.regression import POINTS, Regression, train
 
 

@@ -1,4 +1,4 @@
-"""Preparing the next step's input while the device works on this one."""
+"""Preparing the next item while the caller works on this one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
