@@ -197,6 +197,7 @@ stages:
       - data/groundings.parquet
       - stages/_stage.py
       - stages/retrieve.py
+      - kegcl/_compiling.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_spool.py
@@ -216,6 +217,7 @@ stages:
       - kegcl/knowledge/sentences.py
       - kegcl/knowledge/terms.py
       - kegcl/qa/groundings.py
+      - kegcl/qa/hints.py
       - kegcl/qa/questions.py
       - kegcl/qa/retrieval.py
       - kegcl/qa/subgraphs.py
@@ -264,9 +266,12 @@ stages:
       - data/glossary.parquet
       - data/api_senses.parquet
       - data/sentence_encoder
+      - encoders
       - stages/_examples.py
       - stages/_stage.py
       - stages/train.py
+      - kegcl/_compiling.py
+      - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_spool.py
       - kegcl/_stored_encoders.py
@@ -279,20 +284,33 @@ stages:
       - kegcl/ragged.py
       - kegcl/_project/imports.py
       - kegcl/knowledge/concept_vectors.py
+      - kegcl/nn/_additive_attention.py
+      - kegcl/nn/_compiled_attention.py
+      - kegcl/nn/_vector_rows.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
       - kegcl/nn/contrastive.py
+      - kegcl/nn/dot_product_attention.py
       - kegcl/nn/edge_counts.py
+      - kegcl/nn/encoders.py
+      - kegcl/nn/features.py
       - kegcl/nn/fusion.py
+      - kegcl/nn/gat.py
       - kegcl/nn/gathering.py
+      - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
-      - kegcl/nn/kegcl_encoder.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/propagation.py
       - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
       - kegcl/nn/scattering.py
       - kegcl/nn/scorer.py
       - kegcl/nn/segments.py
       - kegcl/nn/sparse.py
+      - kegcl/nn/star.py
       - kegcl/nn/text_encoder.py
+      - kegcl/nn/transformer.py
+      - kegcl/qa/_own_encoders.py
       - kegcl/qa/batches.py
       - kegcl/qa/context_vectors.py
       - kegcl/qa/contexts.py
@@ -306,7 +324,6 @@ stages:
       - kegcl/qa/subgraphs.py
       - kegcl/qa/training.py
       - kegcl/training/_faults.py
-      - kegcl/_prefetch.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
@@ -333,9 +350,11 @@ stages:
       - data/context_vectors.safetensors
       - data/subgraphs
       - data/model
+      - encoders
       - stages/_examples.py
       - stages/_stage.py
       - stages/evaluate.py
+      - kegcl/_compiling.py
       - kegcl/_progress.py
       - kegcl/_spool.py
       - kegcl/_stored_encoders.py
@@ -346,20 +365,33 @@ stages:
       - kegcl/paths.py
       - kegcl/ragged.py
       - kegcl/knowledge/concept_vectors.py
+      - kegcl/nn/_additive_attention.py
+      - kegcl/nn/_compiled_attention.py
+      - kegcl/nn/_vector_rows.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
       - kegcl/nn/contrastive.py
+      - kegcl/nn/dot_product_attention.py
       - kegcl/nn/edge_counts.py
+      - kegcl/nn/encoders.py
+      - kegcl/nn/features.py
       - kegcl/nn/fusion.py
+      - kegcl/nn/gat.py
       - kegcl/nn/gathering.py
+      - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
-      - kegcl/nn/kegcl_encoder.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/propagation.py
       - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
       - kegcl/nn/scattering.py
       - kegcl/nn/scorer.py
       - kegcl/nn/segments.py
       - kegcl/nn/sparse.py
+      - kegcl/nn/star.py
       - kegcl/nn/text_encoder.py
+      - kegcl/nn/transformer.py
+      - kegcl/qa/_own_encoders.py
       - kegcl/qa/batches.py
       - kegcl/qa/context_vectors.py
       - kegcl/qa/contexts.py

@@ -75,6 +75,7 @@ def generated_examples(tokenizer: str, count: int) -> Examples:
         question_similarity=to_question,
         choice_similarity=to_choice,
         pagerank=pagerank,
+        hints=Ragged.from_rows([[]] * len(ids), np.float32),
         head=head,
         tail=tail,
         relation=head.with_values(random.integers(_RELATIONS, size=len(head.values))),

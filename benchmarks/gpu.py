@@ -43,7 +43,10 @@ def _check_against_cpu(examples: Examples, layers: int, device: torch.device) ->
     batch, results = examples.batch(np.arange(2)), []
     for where in (torch.device("cpu"), device):
         model.zero_grad()
-        model.to(where).train()(batch.to(where))["loss"].backward()
+        model.to(where).train()
+        if model.reasoner:
+            model.reasoner.eval()  # which keeps to torch's kernels, as a GPU node may lack numba
+        model(batch.to(where))["loss"].backward()
         gradient = torch.cat(
             [p.grad.flatten().cpu() for p in model.parameters() if p.grad is not None]
         )

@@ -7,20 +7,24 @@ import json
 import platform
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import chdir, suppress
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
 import torch
 import typer
+from filelock import BaseFileLock, FileLock, Timeout
 
 from benchmarks._processes import run
 from kegcl import paths
 from kegcl.artifacts import write_json
-from kegcl.params import ModelParams
+from kegcl.cache import cache_folder
+from kegcl.params import ModelParams, Params
 from kegcl.presets import load_preset, preset_text
 from kegcl.qa.run_records import parse_run_record
+from stages import evaluate, train
 
 _ROOT = Path(__file__).parents[1]
 _RESULTS = _ROOT / "metrics/studies"
@@ -42,6 +46,21 @@ _CONTROLS: dict[str, dict[str, Any]] = {
 }
 
 
+_ENCODERS = {
+    name: {"graph": {"encoder": name}} for name in ("gcn", "rgcn", "gat", "transformer", "star")
+}
+_HINTS = {"retrieve": {"hints": True}}
+_SUMMARIES = {"graph": {"readout": "by_type", "count_edges": True}}
+_ADDITIONS: dict[str, dict[str, Any]] = {
+    "summaries": _SUMMARIES,
+    "hints": _HINTS,
+    "hints-and-summaries": _HINTS | _SUMMARIES,
+}
+_FINETUNED: dict[str, dict[str, Any]] = {"full": {}, "lm-alone": _ALONE}
+# Runs that agree on these share their preprocessing.
+_PREPROCESSING = set(Params.model_fields) - {"seed", "lambda_", "graph", "augment", "contrast"}
+
+
 class _Study(NamedTuple):
     preset: str
     variants: Mapping[str, dict[str, Any]]
@@ -50,25 +69,45 @@ class _Study(NamedTuple):
 
 _STUDIES = {
     "controls": _Study("csqa-sweep", _CONTROLS, 3),
-    "csqa": _Study("csqa-cpu", {"full": {}, "lm-alone": _ALONE, "edge-count": _COUNTING}, 1),
-    "obqa": _Study("obqa-cpu", {"full": {}, "lm-alone": _ALONE}, 1),
+    "encoders": _Study("csqa-sweep", _ENCODERS, 3),
+    "additions": _Study("csqa-sweep", _ADDITIONS, 3),
+    "csqa": _Study("csqa-cpu", _FINETUNED | {"hints-and-summaries": _HINTS | _SUMMARIES}, 1),
+    "obqa": _Study("obqa-cpu", _FINETUNED, 1),
 }
 
 
-def main(data: Path, folder: Path, only: str = "*") -> None:
-    """DATA is the folder of real data, and the runs work in FOLDER. ONLY is a pattern of names.
+def main(
+    data: Annotated[Path, typer.Argument(help="The folder of real data.")],
+    folder: Annotated[Path, typer.Argument(help="Where the runs work.")],
+    only: Annotated[
+        list[str] | None, typer.Option(help="Patterns such as 'controls/*-seed0', taken in order.")
+    ] = None,
+) -> None:
+    """Several of these commands at once, each with its own FOLDER, divide the runs between them."""
+    runs, prepared = list(_runs(data.resolve())), None
+    _copy_pipeline(folder := folder.resolve())
+    for pattern in only or ["*"]:
+        if not (matching := [each for each in runs if fnmatch(each[0], pattern)]):
+            raise SystemExit(f"no run matches {pattern}; their names are like {runs[0][0]}")
+        for name, preset, changes in matching:
+            result, params = _RESULTS / f"{name}.json", load_preset(preset, changes)
+            with suppress(Timeout), _claim(name), chdir(folder):
+                if _is_finished(result, params):
+                    continue
+                print(f"Running {name}", flush=True)
+                Path("params.yaml").write_text(preset_text(preset, changes))
+                if prepared != (wanted := params.model_dump(include=_PREPROCESSING)):
+                    run("dvc", "repro", "retrieve", "encode")
+                    prepared = wanted
+                # In this process, since starting DVC and two stages is a sixth of a short run.
+                shutil.rmtree(paths.MODEL, ignore_errors=True)
+                train.main(params)
+                evaluate.main(params)
+                write_json(result, [_result()])
 
-    Give each of several commands at once its own FOLDER and pattern, such as 'controls/*-seed0'.
-    """
-    _copy_pipeline(folder)
-    for name, preset, changes in _runs(data.resolve()):
-        result = _RESULTS / f"{name}.json"
-        if not fnmatch(name, only) or _is_finished(result, load_preset(preset, changes)):
-            continue
-        print(f"Running {name}", flush=True)
-        (folder / "params.yaml").write_text(preset_text(preset, changes))
-        run("dvc", "repro", folder=folder)
-        write_json(result, [_result(folder)])
+
+def _claim(name: str) -> BaseFileLock:
+    return FileLock(cache_folder() / "studies" / f"{name}.lock", blocking=False)
 
 
 def _runs(data: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -93,8 +132,8 @@ def _is_finished(result: Path, params: ModelParams) -> bool:
 
 
 def _copy_pipeline(folder: Path) -> None:
-    """A copy, so that the checkout's own run stays as it is and its code can be edited."""
-    for name in ("kegcl", "stages"):
+    """A copy, so that the checkout's own run stays as it is."""
+    for name in ("kegcl", "stages", "encoders"):
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(_ROOT / name, folder / name, ignore=ignored, dirs_exist_ok=True)
     shutil.copy(_ROOT / "dvc.yaml", folder)
@@ -104,11 +143,11 @@ def _copy_pipeline(folder: Path) -> None:
         run("dvc", "config", "core.analytics", "false", folder=folder)
 
 
-def _result(folder: Path) -> dict[str, Any]:
+def _result() -> dict[str, Any]:
     """A run record, which `kegcl compare` reads, with the rest of the run's figures."""
-    return json.loads((folder / paths.RUN_RECORD).read_bytes())[0] | {
-        "metrics": json.loads((folder / paths.METRICS / "eval.json").read_bytes()),
-        "dev_accuracy_by_epoch": pd.read_csv(folder / paths.DEV_CURVE).dev_accuracy.tolist(),
+    return json.loads(paths.RUN_RECORD.read_bytes())[0] | {
+        "metrics": json.loads((paths.METRICS / "eval.json").read_bytes()),
+        "dev_accuracy_by_epoch": pd.read_csv(paths.DEV_CURVE).dev_accuracy.tolist(),
         "hardware": _hardware(),
     }
 

@@ -51,6 +51,18 @@ _Contact = Annotated[
 ]
 
 
+ENCODER_NAMES = ("kegcl", "gcn", "rgcn", "gat", "transformer", "star", "edge_count", "none")
+
+
+def _encoder(name: str) -> str:
+    if name.lower() in ENCODER_NAMES:
+        return name.lower()
+    if not re.fullmatch(r"(?!\d)\w+(\.\w+)*[.:]\w+", name):
+        expected = f"{', '.join(ENCODER_NAMES)}, or an import path such as encoders.mine.MyEncoder"
+        raise PydanticCustomError("encoder", f"should be {expected}")
+    return name
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
@@ -126,6 +138,7 @@ class SentenceEncoderParams(_Section):
 class RetrieveParams(_Section):
     # Nodes are numbered within their graph in 16 bits.
     max_nodes: Annotated[int, Field(ge=1, le=32767)]
+    hints: bool = False
 
 
 class DescribeParams(_Section):
@@ -149,7 +162,7 @@ class LanguageModelParams(_Section):
 
 
 class GraphParams(_Section):
-    encoder: Annotated[Literal["kegcl", "edge_count", "none"], _ANY_CASE]
+    encoder: Annotated[str, AfterValidator(_encoder)]
     width: _Count
     layers: _Count
     heads: _Count
@@ -159,13 +172,18 @@ class GraphParams(_Section):
     fusion: bool = True
     readout: Annotated[Literal["mean", "by_type"], _ANY_CASE] = "mean"
     count_edges: bool = False
+    bases: _Count | None = None
+    blocks: _Count | None = None
 
     @model_validator(mode="after")
-    def _heads_divide_width(self) -> Self:
-        if self.width % self.heads:
-            raise ValueError(
-                f"graph.width ({self.width}) must be a multiple of graph.heads ({self.heads})"
-            )
+    def _parts_divide_width(self) -> Self:
+        for key, count in (("heads", self.heads), ("blocks", self.blocks or 1)):
+            if self.width % count:
+                raise ValueError(
+                    f"graph.width ({self.width}) must be a multiple of graph.{key} ({count})"
+                )
+        if self.bases and self.blocks:
+            raise ValueError("graph.bases and graph.blocks exclude each other; set one to null")
         return self
 
 

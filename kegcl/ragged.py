@@ -57,6 +57,10 @@ class Ragged:
     def with_values(self, values: np.ndarray) -> "Ragged":
         return Ragged(values, self.offsets)
 
+    def where(self, kept: np.ndarray) -> "Ragged":
+        """The same rows, with only the values at which `kept` is true."""
+        return Ragged(self.values[kept], offsets_from_lengths(kept)[self.offsets])
+
     def take(self, rows: np.ndarray) -> "Ragged":
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts

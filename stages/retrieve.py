@@ -15,9 +15,8 @@ def main(params: Params) -> None:
     encoder = SentenceEncoder(params.sentence_encoder.name)
     # The model takes this copy, so that new questions meet the very encoder that ranked the old.
     encoder.save(paths.SENTENCE_ENCODER)
-    retriever = PairRetriever(
-        KnowledgeGraph.load(paths.GRAPH), encoder, max_nodes=params.retrieve.max_nodes
-    )
+    graph = KnowledgeGraph.load(paths.GRAPH)
+    retriever = PairRetriever(graph, encoder, **params.retrieve.model_dump())
     subgraphs, uncapped_sizes = retriever.retrieve(
         load_questions(paths.QUESTIONS), load_groundings(paths.GROUNDINGS)
     )

@@ -7,6 +7,7 @@ from kegcl import paths
 from kegcl._project.imports import source_files
 from kegcl.params import ModelParams, Params
 from kegcl.pretrained import load_tokenizer
+from kegcl.qa._own_encoders import encoder_source
 from kegcl.qa.model import KegclModel
 from kegcl.qa.model_folder import KnowledgeFiles, save_qa_model
 from kegcl.qa.subgraphs import VECTORS_FILE
@@ -51,8 +52,9 @@ def _train(params: Params) -> None:
 
 def _checkpoints(params: Params, model: KegclModel) -> Checkpoints:
     code = source_files("stages/train.py", Path(__file__).parents[1]).values()
+    files = [*INPUTS, *code, *encoder_source(params.graph.encoder)]
     settings = params.model_dump(include=set(ModelParams.model_fields))
-    return Checkpoints(run_identity(settings, [*INPUTS, *code], model.state_dict()))
+    return Checkpoints(run_identity(settings, files, model.state_dict()))
 
 
 if __name__ == "__main__":

@@ -143,6 +143,7 @@ def random_examples(tiny_lm, count=24, *, max_nodes=12, seed=0):
         question_similarity=nodes.with_values(to_question),
         choice_similarity=nodes.with_values(to_choice),
         pagerank=nodes.with_values(pagerank),
+        hints=Ragged.from_rows([[]] * len(ids), np.float32),
         head=head,
         tail=tail,
         relation=head.with_values(np.where(np.repeat(right, head.lengths), 0, other_relation)),

@@ -5,6 +5,18 @@ from itertools import combinations
 import networkx as nx
 import torch
 from torch.nn.functional import one_hot
+from torch.testing import assert_close
+
+
+def features(*shape):
+    return torch.randn(shape, dtype=torch.float64, requires_grad=True)
+
+
+def assert_same_function(actual, expected, inputs):
+    """In their values, and in their gradients with respect to `inputs`."""
+    assert_close(actual, expected)
+    upstream = torch.randn_like(actual)
+    assert_close(*(torch.autograd.grad(out, inputs, upstream) for out in (actual, expected)))
 
 
 def to_networkx(graph):

@@ -37,7 +37,7 @@ def uncompiled():
 def baseline(tmp_path_factory, tiny_lm):
     """A repository that has been reproduced once and committed."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("kegcl", "stages", "data/sample"):
+    for name in ("kegcl", "stages", "encoders", "data/sample"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     (folder / ".dvc").mkdir()
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):

@@ -38,7 +38,7 @@ def optional_files() -> dict[str, bytes]:
     """Where users have their own, theirs will do."""
     settings = [".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore", "data/**/.gitignore"]
     readme = (_HERE / "project-readme.md").read_bytes()
-    return {"README.md": readme} | _copies(*settings, "data/astronomy/*")
+    return {"README.md": readme} | _copies(*settings, "data/astronomy/*", "encoders/*.py")
 
 
 def stage_outputs() -> list[str]:

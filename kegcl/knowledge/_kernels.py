@@ -4,23 +4,19 @@ Set membership is a stamp array: `stamp[concept] == row` means that the concept 
 set, so nothing has to be cleared between rows.
 """
 
-import numba
 import numpy as np
 
-from kegcl.cache import cache_folder
-
-numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(cache_folder() / "numba")
-_compile = numba.njit(cache=True, nogil=True)
+from kegcl._compiling import compiled, compiled_for_floats
 
 
-@_compile
+@compiled
 def _with_room(array: np.ndarray, size: int) -> np.ndarray:
     if size <= len(array):
         return array
     return np.concatenate((array, np.empty(size, array.dtype)))
 
 
-@_compile
+@compiled
 def _best_linked(
     bridges: np.ndarray, seeds: np.ndarray, neighbors: np.ndarray, offsets: np.ndarray, limit: int
 ) -> np.ndarray:
@@ -31,7 +27,7 @@ def _best_linked(
     return bridges[np.sort(np.argsort(-links[bridges], kind="mergesort")[:limit])]
 
 
-@_compile
+@compiled
 def add_bridges(
     seeds: np.ndarray,
     seed_offsets: np.ndarray,
@@ -74,7 +70,7 @@ def add_bridges(
     return nodes[:size].copy(), node_offsets
 
 
-@_compile
+@compiled
 def induced_edges(
     nodes: np.ndarray, node_offsets: np.ndarray, other_end: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -110,7 +106,7 @@ def induced_edges(
     return places[:size].copy(), owners[:size].copy(), others[:size].copy(), edge_offsets
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled_for_floats
 def row_similarities(
     vectors: np.ndarray, nodes: np.ndarray, node_offsets: np.ndarray, queries: np.ndarray
 ) -> np.ndarray:
@@ -127,7 +123,7 @@ def row_similarities(
     return similarity
 
 
-@_compile
+@compiled
 def pagerank(
     node_offsets: np.ndarray, head: np.ndarray, tail: np.ndarray, edge_offsets: np.ndarray
 ) -> np.ndarray:
@@ -164,3 +160,31 @@ def pagerank(
         for node in range(count):
             ranks[node_offsets[row] + node] = rank[node]
     return ranks
+
+
+@compiled
+def best_neighbors(
+    centres: np.ndarray,
+    centre_offsets: np.ndarray,
+    members: np.ndarray,
+    member_offsets: np.ndarray,
+    scores: np.ndarray,
+    neighbors: np.ndarray,
+    offsets: np.ndarray,
+    count: int,
+) -> np.ndarray:
+    stamp = np.full(len(offsets) - 1, -1, np.int32)
+    score, found = np.empty(len(stamp), np.float32), np.empty(len(stamp), np.float32)
+    means = np.zeros(len(centres), np.float32)
+    for row in range(len(centre_offsets) - 1):
+        for at in range(member_offsets[row], member_offsets[row + 1]):
+            stamp[members[at]], score[members[at]] = row, scores[at]
+        for at in range(centre_offsets[row], centre_offsets[row + 1]):
+            size = 0
+            for neighbor in neighbors[offsets[centres[at]] : offsets[centres[at] + 1]]:
+                if stamp[neighbor] == row:
+                    found[size] = score[neighbor]
+                    size += 1
+            if size:
+                means[at] = np.sort(found[:size])[-count:].mean()
+    return means

@@ -56,6 +56,17 @@ class SubgraphRetriever:
             )
         )
 
+    def best_neighbors(
+        self, centres: Ragged, members: Ragged, scores: np.ndarray, *, count: int
+    ) -> np.ndarray:
+        """For each centre, the mean of the `count` highest scores of its row's adjacent members.
+
+        It is 0 where none is adjacent. `scores` has a value for each member.
+        """
+        rows = centres.values, centres.offsets, members.values, members.offsets
+        neighbors = self._neighbors
+        return _kernels.best_neighbors(*rows, scores, neighbors.values, neighbors.offsets, count)
+
     def edges(self, nodes: Ragged) -> SubgraphEdges:
         """Every edge of the graph among each row's nodes, once. Rows hold 32,767 nodes at most."""
         if nodes.lengths.max(initial=0) > np.iinfo(np.int16).max:

@@ -2,14 +2,13 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu
 
+from kegcl.nn._additive_attention import attend, attention_weights
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import group_exp, group_sum, spread
-from kegcl.nn.sparse import weighted_sum
+from kegcl.nn.layer import GraphLayer
 
 
-class EdgeKindAttention(nn.Module):
+class EdgeKindAttention(GraphLayer):
     """GAT (Veličković et al. 2018) over a node's incoming edges and itself. For each head,
 
         α(s→t) = softmax over s of LeakyReLU(⟨u, W x_s⟩ + ⟨v, W x_t⟩ + b[kind of s→t])
@@ -31,30 +30,19 @@ class EdgeKindAttention(nn.Module):
         nn.init.normal_(self.end_weight, std=width**-0.5)
 
     def forward(self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
-        values, numerators, totals = self._attend(x, graph, edge_mask)
-        # Dividing the sums touches fewer numbers than dividing the weights.
-        out = weighted_sum(values, numerators, graph.adjacency) / totals.unsqueeze(-1)
-        return out.transpose(0, 1).reshape(x.shape)
+        values = self.project(x).unflatten(1, (len(self.end_weight), -1))
+        # Answering a question should never wait for a compiler.
+        parts = values, self._ends(x), self.kind_bias, graph, edge_mask
+        return attend(*parts, may_compile=self.training).flatten(1)
 
     def attention_weights(
         self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None
     ) -> Tensor:
         """α as [heads, edges + nodes], in the order of `graph.adjacency`."""
-        _, numerators, totals = self._attend(x, graph, edge_mask)
-        return numerators / spread(totals, graph.adjacency.target)
+        return attention_weights(self._ends(x), self.kind_bias, graph, edge_mask)
 
-    def _attend(
-        self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        heads, _, head_width = self.end_weight.shape
-        source, target = graph.adjacency.source, graph.adjacency.target
-        values = self.project(x).view(len(x), heads, head_width).transpose(0, 1).contiguous()
+    def _ends(self, x: Tensor) -> Tensor:
         # ⟨u, W x⟩ = ⟨Wᵀ u, x⟩, which is one thin product for all heads.
-        folded = self.end_weight @ self.project.weight.view(heads, head_width, -1)
-        as_source, as_target = (folded.flatten(0, 1) @ x.T).view(heads, 2, len(x)).unbind(1)
-        logits = spread(as_source, source) + spread(as_target, target)
-        logits = leaky_relu(logits + spread(self.kind_bias, graph.edge_kind), 0.2)
-        if edge_mask is not None:
-            logits = logits + graph.in_adjacency_order(edge_mask.to(x.dtype), self_loops=1).log()
-        numerators = group_exp(logits, target, len(x))
-        return values, numerators, group_sum(numerators, target, len(x))
+        heads = len(self.end_weight)
+        folded = self.end_weight @ self.project.weight.unflatten(0, (heads, -1))
+        return (x @ folded.flatten(0, 1).T).unflatten(1, (heads, 2))

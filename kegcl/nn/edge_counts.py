@@ -1,5 +1,6 @@
 """The baseline that only counts a graph's edges."""
 
+import torch
 from torch import Tensor, nn
 
 from kegcl.nn.graph import GraphBatch, edge_kind_count
@@ -22,9 +23,7 @@ class EdgeCounter(nn.Module):
         )
 
     def forward(self, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
-        if edge_mask is None:
-            edge_mask = graph.edge_type.new_ones(graph.edge_type.shape)
-        weight = graph.in_adjacency_order(edge_mask.float(), self_loops=1)
+        weight = graph.adjacency_weights(edge_mask, self_loops=1, dtype=torch.float32)
         cell = spread(graph.batch, graph.adjacency.target) * self._kinds + graph.edge_kind
         counts = group_sum(weight, cell, graph.graph_count * self._kinds)
         return self.mlp(counts.view(graph.graph_count, self._kinds).log1p())

@@ -1,13 +1,17 @@
 """Typed graphs, batched as one graph with no edges between its parts."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import torch
 from torch import Tensor
 
 from kegcl.nn.segments import spread
 from kegcl.nn.sparse import Adjacency, stable_order
+
+_Result = TypeVar("_Result")
 
 
 def edge_kind_count(node_type_count: int, edge_type_count: int) -> int:
@@ -31,13 +35,40 @@ class GraphBatch:
     node_type_count: int
     edge_type_count: int
 
+    @classmethod
+    def untyped(cls, edge_index: Tensor, node_count: int) -> Self:
+        """One graph, with one type of node and one of edge."""
+        return cls(
+            edge_index=edge_index,
+            edge_type=edge_index.new_zeros(edge_index.size(1)),
+            node_type=edge_index.new_zeros(node_count),
+            batch=edge_index.new_zeros(node_count),
+            graph_count=1,
+            node_type_count=1,
+            edge_type_count=1,
+        )
+
+    @property
+    def node_count(self) -> int:
+        return len(self.batch)
+
+    def kept(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
+        """What one layer works out from the structure alone, for the next to reuse."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]
+
+    @cached_property
+    def _kept(self) -> dict[Hashable, Any]:
+        return {}
+
     @cached_property
     def adjacency(self) -> Adjacency:
         """The edges, and a self-loop on each node."""
         count = len(self.node_type)
         nodes = torch.arange(count, device=self.node_type.device)
         source, target = (self._arrange(end, nodes) for end in self.edge_index)
-        return Adjacency.from_sorted(source, target, source_count=count, target_count=count)
+        return Adjacency(source, target, source_count=count, target_count=count)
 
     @cached_property
     def edge_kind(self) -> Tensor:
@@ -50,7 +81,7 @@ class GraphBatch:
     @cached_property
     def kind_adjacency(self) -> Adjacency:
         """The edges of `adjacency`, each running from its kind to its target."""
-        return Adjacency.from_sorted(
+        return Adjacency(
             self.edge_kind,
             self.adjacency.target,
             source_count=edge_kind_count(self.node_type_count, self.edge_type_count),
@@ -60,6 +91,13 @@ class GraphBatch:
     def in_adjacency_order(self, edge_values: Tensor, *, self_loops: float) -> Tensor:
         """Values for `edge_index`, and one value for all self-loops, in `adjacency`'s order."""
         return self._arrange(edge_values, edge_values.new_full(self.node_type.shape, self_loops))
+
+    def adjacency_weights(
+        self, edge_mask: Tensor | None, *, self_loops: float, dtype: torch.dtype
+    ) -> Tensor:
+        """A mask as weights in `adjacency`'s order. Without one, every edge weighs 1."""
+        weight = torch.ones_like(self.edge_type) if edge_mask is None else edge_mask
+        return self.in_adjacency_order(weight.to(dtype), self_loops=self_loops)
 
     def _arrange(self, for_edges: Tensor, for_loops: Tensor) -> Tensor:
         return torch.cat([for_edges, for_loops]).gather(0, self._order)

@@ -33,8 +33,5 @@ class EdgeScattering(nn.Module):
     def forward(self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
         # Rows of zeros stand for the self-loops, which scatter nothing.
         table = pad(self.mlp(self.kind_features), (0, 0, 0, graph.node_type_count))
-        if edge_mask is None:
-            weight = x.new_ones(graph.edge_kind.shape)
-        else:
-            weight = graph.in_adjacency_order(edge_mask.to(x.dtype), self_loops=0)
+        weight = graph.adjacency_weights(edge_mask, self_loops=0, dtype=x.dtype)
         return x + weighted_sum(table[None], weight[None], graph.kind_adjacency)[0]

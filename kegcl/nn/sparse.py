@@ -1,6 +1,7 @@
 """Weighted sums over edges that never build an [edges, width] tensor."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -10,34 +11,42 @@ from torch.nn.functional import embedding_bag
 
 @dataclass(frozen=True)
 class Adjacency:
-    """Edges sorted by target, and their order by source, which the backward pass needs.
+    """Edges sorted by target, which must be ascending. Sources and targets may be different sets.
 
-    Sources and targets may be different sets. Building this costs two sorts, so share it
-    between layers.
+    A backward pass sorts them by source too, once, so share this between layers.
     """
 
     source: Tensor
     target: Tensor
-    #: Where each target's edges start.
-    target_starts: Tensor
-    by_source: Tensor
-    #: Where each source's edges start within `by_source`.
-    source_starts: Tensor
+    _: KW_ONLY
+    source_count: int
+    target_count: int
 
-    @classmethod
-    def from_sorted(
-        cls, source: Tensor, target: Tensor, *, source_count: int, target_count: int
-    ) -> "Adjacency":
-        """`target` must be ascending."""
-        by_source = stable_order(source, source_count)
-        source_starts = _starts(source.gather(0, by_source), source_count)
-        return cls(source, target, _starts(target, target_count), by_source, source_starts)
+    @cached_property
+    def target_starts(self) -> Tensor:
+        """Where each target's edges start."""
+        return _starts(self.target, self.target_count)
+
+    @cached_property
+    def by_source(self) -> Tensor:
+        return stable_order(self.source, self.source_count)
+
+    @cached_property
+    def transposed(self) -> "Adjacency":
+        """The reversed edges, in the order of `by_source`."""
+        return Adjacency(
+            self.target.gather(0, self.by_source),
+            self.source.gather(0, self.by_source),
+            source_count=self.target_count,
+            target_count=self.source_count,
+        )
 
 
 def stable_order(index: Tensor, count: int) -> Tensor:
     """A stable argsort of values below `count`."""
     # Radix sort makes a pass for each byte of the key.
-    narrow = torch.int16 if count <= torch.iinfo(torch.int16).max else torch.int32
+    kinds = torch.int16, torch.int32, torch.int64
+    narrow = next(kind for kind in kinds if count <= torch.iinfo(kind).max)
     return index.to(narrow).argsort(stable=True)
 
 
@@ -49,6 +58,14 @@ def weighted_sum(values: Tensor, weight: Tensor, adjacency: Adjacency) -> Tensor
     return _WeightedSum.apply(values.contiguous(), weight.contiguous(), adjacency)
 
 
+def edge_dot(at_target: Tensor, at_source: Tensor, adjacency: Adjacency) -> Tensor:
+    """out[h, e] = ⟨at_target[h, t], at_source[h, s]⟩ for each edge e = (s → t).
+
+    Shapes: at_target [heads, targets, width], at_source [heads, sources, width] → [heads, edges].
+    """
+    return _EdgeDot.apply(at_target.contiguous(), at_source.contiguous(), adjacency)
+
+
 class _WeightedSum(torch.autograd.Function):
     """`embedding_bag`, but its gradient reuses our order by source instead of sorting again."""
 
@@ -56,7 +73,7 @@ class _WeightedSum(torch.autograd.Function):
     def forward(ctx: Any, values: Tensor, weight: Tensor, adjacency: Adjacency) -> Tensor:
         ctx.adjacency = adjacency
         ctx.save_for_backward(values, weight)
-        return _bag(values, weight, adjacency.source, adjacency.target_starts)
+        return _bag(values, weight, adjacency)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
@@ -65,18 +82,35 @@ class _WeightedSum(torch.autograd.Function):
         adjacency, grad = ctx.adjacency, grad.contiguous()
         values_grad = weight_grad = None
         if ctx.needs_input_grad[0]:
-            order = adjacency.by_source
-            reordered = weight.gather(1, order.expand_as(weight))
-            values_grad = _bag(
-                grad, reordered, adjacency.target.gather(0, order), adjacency.source_starts
-            )
+            values_grad = _bag_back(grad, weight, adjacency)
         if ctx.needs_input_grad[1]:
             weight_grad = _edge_dot(grad, values, adjacency)
         return values_grad, weight_grad, None
 
 
-def _bag(values: Tensor, weight: Tensor, index: Tensor, starts: Tensor) -> Tensor:
+class _EdgeDot(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, at_target: Tensor, at_source: Tensor, adjacency: Adjacency) -> Tensor:
+        ctx.adjacency = adjacency
+        ctx.save_for_backward(at_target, at_source)
+        return _edge_dot(at_target.detach(), at_source.detach(), adjacency)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
+        (at_target, at_source), edges, grad = ctx.saved_tensors, ctx.adjacency, grad.contiguous()
+        return _bag(at_source, grad, edges), _bag_back(at_target, grad, edges), None
+
+
+def _bag_back(at_target: Tensor, weight: Tensor, adjacency: Adjacency) -> Tensor:
+    """`_bag` against the edges' direction."""
+    reordered = weight.gather(1, adjacency.by_source.expand_as(weight))
+    return _bag(at_target, reordered, adjacency.transposed)
+
+
+def _bag(values: Tensor, weight: Tensor, adjacency: Adjacency) -> Tensor:
     heads, count, width = values.shape
+    index, starts = adjacency.source, adjacency.target_starts
     summed = embedding_bag(
         _for_each_head(index, heads, count),
         values.detach().view(-1, width),
@@ -104,6 +138,8 @@ def _edge_dot(at_target: Tensor, at_source: Tensor, adjacency: Adjacency) -> Ten
 
 def _for_each_head(index: Tensor, heads: int, stride: int) -> Tensor:
     """Index every head's copy at once, as if they were parts of one graph."""
+    if heads == 1:
+        return index
     return (index + stride * torch.arange(heads, device=index.device)[:, None]).view(-1)
 
 

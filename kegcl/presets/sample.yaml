@@ -29,6 +29,7 @@ sentence_encoder:
 
 retrieve:
   max_nodes: 200
+  hints: false
 
 describe:
   sense: first  # first or closest
@@ -48,7 +49,7 @@ lm:
   gradient_checkpointing: false
 
 graph:
-  encoder: kegcl  # kegcl, edge_count, or none for the language model alone
+  encoder: kegcl  # or gcn, rgcn, gat, transformer, star, edge_count, none, or an import path
   width: 200
   layers: 3
   heads: 4
@@ -58,6 +59,8 @@ graph:
   fusion: true
   readout: mean  # mean or by_type
   count_edges: false
+  bases: null  # of rgcn's weights
+  blocks: null
 
 scorer:
   width: 200

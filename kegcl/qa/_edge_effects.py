@@ -31,9 +31,10 @@ class EdgeEffects:
         with torch.enable_grad():
             weight = self._z.new_ones(batch.graphs.edge_type.shape, requires_grad=True)
             scores = model.score_encoded(self._z, batch.graphs, weight)
-            (gradient,) = torch.autograd.grad(scores.sum(), weight)
+            # The term of zero is for an encoder that reads no edges.
+            (gradient,) = torch.autograd.grad(scores.sum() + 0 * weight.sum(), weight)
         #: [choices]
-        self.scores: np.ndarray = scores.cpu().numpy()
+        self.scores: np.ndarray = scores.detach().cpu().numpy()
         #: For each choice, ∂ score / ∂ weight of each edge. The context node's edges come last.
         self.gradients = np.split(gradient.cpu().numpy(), self._edge_counts.cumsum())[:-1]
 
@@ -54,6 +55,9 @@ class EdgeEffects:
 
     def strongest_routes(self, count: int) -> list[list[tuple[Route, float]]]:
         """For each choice, up to `count` routes whose removal lowers its score, and by how much."""
+        # Without a gradient, the edges are not read, and a removal would measure rounding alone.
+        if not any(gradient.any() for gradient in self.gradients):
+            return [[] for _ in self.pairs]
         proposed = [
             ranked_routes(self._subgraphs, pair, gradient)[: count + _SPARE_ROUTES]
             for pair, gradient in zip(self.pairs, self.gradients, strict=True)

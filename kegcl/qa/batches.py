@@ -43,6 +43,8 @@ class SubgraphBatch(_Tensors):
     vector_row: Tensor
     #: [concept nodes, 2]: similarity to the question and to the choice.
     similarity: Tensor
+    #: [concept nodes · hints a node], empty without `retrieve.hints`.
+    hints: Tensor
     #: [concept nodes]
     pagerank: Tensor
     #: [nodes]

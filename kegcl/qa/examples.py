@@ -125,6 +125,7 @@ def batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
         vectors=torch.from_numpy(subgraphs.vectors.of(distinct)).float(),
         vector_row=_long(vector_row),
         similarity=torch.from_numpy(np.column_stack(similarity)),
+        hints=torch.from_numpy(flat(subgraphs.hints)),
         pagerank=torch.from_numpy(flat(subgraphs.pagerank)),
         node_type=_long(np.concatenate([node_type, np.full(len(pairs), NodeType.CONTEXT)])),
         batch=_long(np.concatenate([pair, np.arange(len(pairs))])),

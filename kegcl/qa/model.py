@@ -16,6 +16,7 @@ from kegcl.nn.text_encoder import TextEncoder
 from kegcl.params import ModelParams
 from kegcl.qa.batches import QuestionBatch, SubgraphBatch
 from kegcl.qa.reasoner import CountingReasoner, GraphReasoner
+from kegcl.qa.subgraphs import HINT_COUNT
 
 
 class KegclModel(nn.Module):
@@ -44,6 +45,7 @@ class KegclModel(nn.Module):
                 text_width=self.text.width,
                 feature_width=feature_width,
                 relation_count=len(relations),
+                hint_count=HINT_COUNT if params.retrieve.hints else 0,
             )
             # Made even where λ = 0, so that a seed gives the same first weights for every λ.
             self.projection = nn.Sequential(

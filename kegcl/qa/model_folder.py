@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from kegcl._stored_encoders import load_weights, save_architecture, save_weights, stored_encoder
 from kegcl.errors import KegclError
+from kegcl.qa._own_encoders import require_trust
 from kegcl.qa.model import KegclModel
 from kegcl.qa.model_header import ModelHeader, read_model_header, write_model_header
 
@@ -59,6 +60,7 @@ def refuse_shuffled(model: KegclModel) -> None:
 def load_qa_model(folder: Path) -> KegclModel:
     """The model, on the CPU and ready to score. Nothing is downloaded."""
     header = read_model_header(folder, verify=True)
+    require_trust(header.params.graph.encoder)
     model = KegclModel(
         stored_encoder(tokenizer_folder(folder)),
         header.params,

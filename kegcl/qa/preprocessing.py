@@ -38,9 +38,7 @@ class Preprocessor:
             use_question_concept=params.describe.use_question_concept,
             sense_encoder=encoder if params.describe.sense == "closest" else None,
         )
-        self._retriever = PairRetriever(
-            graph, encoder, max_nodes=params.retrieve.max_nodes, known=known
-        )
+        self._retriever = PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump())
 
     def find(self, questions: Sequence[Question], *, subgraphs: bool = True) -> Findings:
         groundings = ground_questions(questions, self._matcher)

@@ -5,12 +5,13 @@ from torch import Tensor, nn
 
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
 from kegcl.nn.edge_counts import EdgeCounter
+from kegcl.nn.encoders import ENCODERS
 from kegcl.nn.fusion import AttentiveFusion
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.kegcl_encoder import KegclEncoder
 from kegcl.nn.readout import MeanReadout, TypedReadout
 from kegcl.nn.segments import group_reduce
 from kegcl.params import GraphParams
+from kegcl.qa._own_encoders import own_encoder
 from kegcl.qa.batches import SubgraphBatch, edge_type_count
 from kegcl.qa.subgraphs import NodeType
 
@@ -19,34 +20,33 @@ _USUAL_SIMILARITY, _SIMILARITY_SPREAD = 0.3, 0.2
 
 
 class GraphReasoner(nn.Module):
-    """x_k = Fusion(W₁ vector_k + W₂ similarities_k, z) for a concept, x_0 = MLP(z) for the context,
-    and g = Readout(Encoder(x)), over every edge and its inverse.
+    """x_k = Fusion(W₁ vector_k + W₂ [similarities_k; hints_k], z) for a concept, x_0 = MLP(z) for the
+    context, and g = Readout(Encoder(x)), over every edge and its inverse.
     With `count_edges`, g also has the edge-counting baseline's vector added to it.
 
     Shapes: z [pairs, text_width] → a [pairs, width] tensor for each view.
     """
 
     def __init__(
-        self, params: GraphParams, *, text_width: int, feature_width: int, relation_count: int
+        self,
+        params: GraphParams,
+        *,
+        text_width: int,
+        feature_width: int,
+        relation_count: int,
+        hint_count: int = 0,
     ) -> None:
         super().__init__()
         width = params.width
         self.project_vector = nn.Linear(feature_width, width)
-        self.project_similarity = nn.Linear(2, width, bias=False)
+        self.project_similarity = nn.Linear(2 + hint_count, width, bias=False)
         self.context = nn.Sequential(
             nn.Linear(text_width, width), nn.GELU(), nn.Linear(width, width)
         )
         # Made either way, so that a seed gives the other layers the same first weights.
         fusion = AttentiveFusion(text_width=text_width, width=width)
         self.fusion = fusion if params.fusion else None
-        self.encoder = KegclEncoder(
-            width=width,
-            layers=params.layers,
-            heads=params.heads,
-            node_type_count=len(NodeType),
-            edge_type_count=edge_type_count(relation_count),
-            scatter_edges=params.scatter_edges,
-        )
+        self.encoder = _encoder(params, relation_count)
         self.readout = (
             MeanReadout()
             if params.readout == "mean"
@@ -67,9 +67,9 @@ class GraphReasoner(nn.Module):
         """
         concept_batch = graphs.batch[: len(graphs.vector_row)]
         concepts = self.project_vector(graphs.vectors).index_select(0, graphs.vector_row)
-        concepts = concepts + self.project_similarity(
-            (graphs.similarity - _USUAL_SIMILARITY) / _SIMILARITY_SPREAD
-        )
+        similarity = (graphs.similarity - _USUAL_SIMILARITY) / _SIMILARITY_SPREAD
+        hints = graphs.hints.view(len(concepts), self.project_similarity.in_features - 2)
+        concepts = concepts + self.project_similarity(torch.cat([similarity, hints], dim=1))
         if self.fusion:
             concepts = self.fusion(concepts, z, concept_batch)
         context = self.context(z)
@@ -98,7 +98,7 @@ class GraphReasoner(nn.Module):
         node_mask: Tensor | None = None,
     ) -> Tensor:
         both_ways = None if edge_weight is None else edge_weight.repeat(2)
-        g = self.readout(self.encoder(x, graph, both_ways), graph, node_mask)
+        g = self.readout(self.encoder(x, graph, both_ways, node_mask), graph, node_mask)
         return g + self.counter(graph, both_ways) if self.counter else g
 
 
@@ -118,6 +118,17 @@ class CountingReasoner(nn.Module):
     ) -> list[Tensor]:
         both_ways = None if edge_weight is None else edge_weight.repeat(2)
         return [self.counter(graphs.structure(), both_ways)]
+
+
+def _encoder(params: GraphParams, relation_count: int) -> nn.Module:
+    sizes = params.model_dump(include={"width", "layers", "heads"}) | {
+        "node_type_count": len(NodeType),
+        "edge_type_count": edge_type_count(relation_count),
+    }
+    if params.encoder not in ENCODERS:
+        return own_encoder(params.encoder, **sizes)
+    options = {"kegcl": {"scatter_edges"}, "rgcn": {"bases", "blocks"}}.get(params.encoder, set())
+    return ENCODERS[params.encoder](**sizes, **params.model_dump(include=options))
 
 
 def _edge_counter(params: GraphParams, relation_count: int) -> EdgeCounter:

@@ -13,6 +13,7 @@ from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank
 from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.knowledge.terms import term_text
 from kegcl.qa.groundings import Grounding
+from kegcl.qa.hints import HintFinder
 from kegcl.qa.questions import Question
 from kegcl.qa.subgraphs import NodeType, Subgraphs
 from kegcl.ragged import Ragged
@@ -43,6 +44,7 @@ class PairRetriever:
         encoder: SentenceEncoder,
         *,
         max_nodes: int,
+        hints: bool = False,
         known: ConceptVectors | None = None,
     ) -> None:
         self._known = known or ConceptVectors(
@@ -54,6 +56,7 @@ class PairRetriever:
         self._retriever = SubgraphRetriever(graph)
         self._encoder = encoder
         self._max_nodes = max_nodes
+        self._gives_hints = hints
 
     def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
         starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
@@ -67,6 +70,7 @@ class PairRetriever:
         embedded, text_vector = self._embed(np.flatnonzero(occurs).astype(np.int32), questions)
         # Ranking reads the rounded vectors, so that stored ones give the same subgraphs.
         vectors, vector_row = embedded.vectors.astype(np.float32), np.cumsum(occurs) - 1
+        finder = HintFinder(self._retriever, self._graph.degree, vectors, vector_row)
 
         def subgraphs_of(chunk: slice) -> dict[str, Ragged]:
             nodes, node_type = self._candidates(groundings[chunk])
@@ -76,7 +80,11 @@ class PairRetriever:
                 similarities(vectors, rows, np.stack([text_vector[text] for text in texts]))
                 for texts in zip(*pairs, strict=True)
             )
-            return self._cap_and_connect(nodes, node_type, to_question, to_choice)
+            columns = self._cap_and_connect(nodes, node_type, to_question, to_choice)
+            if not self._gives_hints:
+                return columns | {"hints": Ragged.from_rows([[]] * len(nodes), np.float32)}
+            asked = np.stack([text_vector[each.text] for each in questions[chunk]])
+            return columns | {"hints": finder.hints(groundings[chunk], asked, nodes, columns)}
 
         shown = progress(chunks, label="Subgraphs", unit="chunks")
         columns = concatenate_columns(map(subgraphs_of, shown))

@@ -20,6 +20,7 @@ _LISTS = {
     "question_similarity": pa.float32(),
     "choice_similarity": pa.float32(),
     "pagerank": pa.float32(),
+    "hints": pa.float32(),
     "head": pa.int16(),
     "tail": pa.int16(),
     "relation": pa.int16(),
@@ -30,6 +31,7 @@ _SUBGRAPHS = TableFormat(
     pa.schema({"id": pa.string()} | {name: pa.large_list(kind) for name, kind in _LISTS.items()}),
 )
 VECTORS_FILE = "vectors.safetensors"
+HINT_COUNT = 6
 
 
 class NodeType(IntEnum):
@@ -54,6 +56,8 @@ class Subgraphs:
     question_similarity: Ragged
     choice_similarity: Ragged
     pagerank: Ragged
+    #: `HINT_COUNT` values for each node with `retrieve.hints`, and otherwise none.
+    hints: Ragged
     # A value for each edge, stored once. Ends are positions among the row's nodes.
     head: Ragged
     tail: Ragged

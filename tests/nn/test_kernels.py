@@ -1,7 +1,5 @@
 """Each tuned kernel against a plain one, in values and gradients."""
 
-from dataclasses import replace
-
 import pytest
 import torch
 from torch.nn.functional import one_hot
@@ -11,36 +9,21 @@ from torch_geometric.utils import softmax
 
 from kegcl.nn.attention import EdgeKindAttention
 from kegcl.nn.graph import edge_kind_count
-from kegcl.nn.kegcl_encoder import KegclEncoder
 from kegcl.nn.scattering import EdgeScattering
 from kegcl.nn.segments import group_cross_entropy, group_softmax
 from kegcl.nn.sparse import Adjacency, weighted_sum
 from tests.factories import random_structure
-from tests.oracles import plain_scattering, plain_weighted_sum
+from tests.oracles import assert_same_function, features, plain_scattering, plain_weighted_sum
 
 KINDS = edge_kind_count(3, 5)
 
-
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)], autouse=True)
-def device(request):
-    with torch.device(request.param):
-        yield
-
-
-def assert_same_function(actual, expected, inputs):
-    assert_close(actual, expected)
-    upstream = torch.randn_like(actual)
-    assert_close(*(torch.autograd.grad(out, inputs, upstream) for out in (actual, expected)))
-
-
-def features(*shape):
-    return torch.randn(shape, dtype=torch.float64, requires_grad=True)
+pytestmark = pytest.mark.usefixtures("device")
 
 
 @pytest.mark.parametrize(("sources", "edges"), [(7, 0), (7, 1), (7, 60), (40_000, 60)])
 def test_weighted_sum(sources, edges):
     source, target = torch.randint(sources, (edges,)), torch.randint(1, 8, (edges,)).sort().values
-    adjacency = Adjacency.from_sorted(source, target, source_count=sources, target_count=9)
+    adjacency = Adjacency(source, target, source_count=sources, target_count=9)
     values, weight = features(3, sources, 5), features(3, edges)
     assert_same_function(
         weighted_sum(values, weight, adjacency),
@@ -79,15 +62,6 @@ def test_attention_equals_gatconv(scale):
     )
     assert_same_function(layer(x, graph), expected, [x, *layer.parameters()])
     assert_close(layer.attention_weights(x, graph), alpha[edge_index[1].argsort(stable=True)].T)
-
-
-def test_masking_edges_equals_removing_them():
-    graph, x, mask = random_structure(), features(12, 8), torch.rand(40) < 0.5
-    smaller = replace(graph, edge_index=graph.edge_index[:, mask], edge_type=graph.edge_type[mask])
-    encoder = KegclEncoder(
-        width=8, layers=2, heads=2, node_type_count=3, edge_type_count=5
-    ).double()
-    assert_same_function(encoder(x, graph, mask), encoder(x, smaller), [x, *encoder.parameters()])
 
 
 def test_group_softmax():

@@ -100,7 +100,7 @@ def test_second_view_needs_lambda_and_drops_edges_with_their_inverses(
     losses(model, examples)
     assert len(calls) == 2 * views
     if views == 2:
-        (_, graph, edge_mask), (_, _, node_mask) = calls[2:]
+        (_, graph, edge_mask, _), (_, _, node_mask) = calls[2:]
         assert torch.equal(*edge_mask.chunk(2))
         assert not node_mask.all()
         assert node_mask[graph.node_type != NodeType.BRIDGE].all()
