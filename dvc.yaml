@@ -35,6 +35,7 @@ stages:
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
+      - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
       - kegcl/qa/_answer_keys.py
       - kegcl/qa/datasets.py

@@ -8,6 +8,7 @@ downloads/KEY.partial.*    a download in progress
 import hashlib
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ import requests
 from kegcl._http import PassingError, Retries, TransferError, get, new_session, status_text
 from kegcl._progress import progress
 from kegcl._reading.lines import COMPRESSION_SUFFIXES, read_blocks
-from kegcl.artifacts import check_format, write_json
+from kegcl.artifacts import atomic_path, check_format, write_json
 from kegcl.cache import cache_folder
 from kegcl.errors import first_line
 
@@ -29,6 +30,17 @@ _FORMAT, _VERSION = "download", 1
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def download_to(path: Path, url: str, sha256: str | None, *, timeout: float) -> str:
+    """Put the file at `path`, through the cache, and return its checksum."""
+    cached = cached_download(url, sha256, name=path.name, timeout=timeout)
+    with atomic_path(path) as scratch:
+        try:
+            scratch.hardlink_to(cached)
+        except OSError:  # the cache is on another disk
+            shutil.copyfile(cached, scratch)
+    return cached.name
 
 
 def cached_download(url: str, sha256: str | None, *, name: str, timeout: float) -> Path:

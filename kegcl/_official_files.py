@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from kegcl._downloads import cached_download, file_sha256
+from kegcl._downloads import download_to, file_sha256
 from kegcl._http import TransferError
-from kegcl.artifacts import atomic_path, check_format, write_json, write_text
+from kegcl.artifacts import check_format, make_ignored_folder, write_json
 from kegcl.errors import InputError, KegclError
 from kegcl.params import Address, Params
 
@@ -61,8 +60,7 @@ def official_files(params: Params, source: str) -> list[OfficialFile]:
 
 def fetch_source(params: Params, source: str) -> None:
     """Bring a source's official files to data/raw. A file that a user put there always stays."""
-    if not (RAW / ".gitignore").exists():
-        write_text(RAW / ".gitignore", "*\n!.gitignore\n")
+    make_ignored_folder(RAW)
     receipts = _read_receipts()
     for file in official_files(params, source):
         url, sha256 = file.address.url, file.address.sha256
@@ -84,18 +82,12 @@ def fetch_source(params: Params, source: str) -> None:
 def _bring(file: OfficialFile, timeout: float) -> str:
     url = file.address.url
     try:
-        cached = cached_download(url, file.address.sha256, name=file.path.name, timeout=timeout)
-        with atomic_path(file.path) as scratch:
-            try:
-                scratch.hardlink_to(cached)
-            except OSError:  # the cache is on another disk
-                shutil.copyfile(cached, scratch)
+        return download_to(file.path, url, file.address.sha256, timeout=timeout)
     except (TransferError, OSError) as error:
         raise KegclError(
             f"cannot download {url}: {error}. Set sources.{file.source} to a local copy, "
             f"or download.{file.key}.url to a mirror"
         ) from None
-    return cached.name
 
 
 def _file_name(address: Address) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from safetensors import SafetensorError, safe_open
 
 from kegcl.errors import InputError, first_line
 
@@ -45,6 +46,28 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, content: Mapping[str, Any] | list[Any]) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def make_ignored_folder(folder: Path) -> None:
+    """For an output that DVC does not cache, and that `dvc exp run` would otherwise commit."""
+    if not (folder / ".gitignore").exists():
+        write_text(folder / ".gitignore", "*\n!.gitignore\n")
+
+
+@contextmanager
+def open_tensors(
+    path: Path, framework: str, *, name: str, version: int
+) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """A safetensors file of this format, and its header."""
+    try:
+        with safe_open(path, framework) as file:
+            header = json.loads((file.metadata() or {}).get("kegcl", "{}"))
+            check_format(path, header, name=name, version=version)
+            yield file, header
+    except FileNotFoundError:
+        raise InputError(path, "no such file; `dvc repro` makes it") from None
+    except (OSError, SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise InputError(path, f"damaged ({first_line(error)})") from None
 
 
 def check_format(path: Path, header: Mapping[str, Any], *, name: str, version: int) -> None:

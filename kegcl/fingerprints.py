@@ -14,15 +14,16 @@ FINGERPRINTS = Path(".kegcl/fingerprints")
 
 
 def write_fingerprints(project: Path) -> None:
-    for script in sorted(project.glob("stages/[!_]*.py")):
+    for script in sorted(project.glob("stages/**/[!_]*.py")):
+        stage = script.relative_to(project / "stages").with_suffix("").as_posix()
         checksums = {
             # As text, so that a platform's line endings make no difference.
             name: hashlib.sha256(path.read_text(encoding="utf-8").encode()).hexdigest()
-            for name, path in source_files(f"stages/{script.name}", project).items()
+            for name, path in source_files(f"stages/{stage}.py", project).items()
             if name.startswith("kegcl/")
         }
         content = {"format": "fingerprint", "version": 1, "files": checksums}
-        write_json(project / FINGERPRINTS / f"{script.stem}.json", content)
+        write_json(project / FINGERPRINTS / f"{stage}.json", content)
 
 
 if __name__ == "__main__":

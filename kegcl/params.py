@@ -1,50 +1,30 @@
 """The typed contents of params.yaml. docs/parameters.md says what each key means."""
 
-import difflib
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
-from ruamel.yaml import YAML, YAMLError
 
-from kegcl.errors import InputError, first_line
+from kegcl._param_files import (
+    ANY_CASE,
+    Count,
+    Name,
+    Positive,
+    Section,
+    Share,
+    Url,
+    Weight,
+    load_file,
+    matching,
+)
 
-_VERSION = 1
-
-_Name = Annotated[str, Field(min_length=1)]
-_Count = Annotated[int, Field(ge=1)]
-_Positive = Annotated[float, Field(gt=0)]
-_Weight = Annotated[float, Field(ge=0)]
-_Share = Annotated[float, Field(ge=0, lt=1)]
-_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-
-
-def _matching(pattern: str, expected: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, value):
-            raise PydanticCustomError("pattern", f"should be {expected}")
-        return value
-
-    return AfterValidator(check)
-
-
-_Url = Annotated[str, _matching(r"https?://[^\s/]+\S*", "an http or https address")]
-_Sha256 = Annotated[str, _ANY_CASE, _matching("[0-9a-f]{64}", "64 hexadecimal digits, or null")]
+_Sha256 = Annotated[str, ANY_CASE, matching("[0-9a-f]{64}", "64 hexadecimal digits, or null")]
 # It goes into a request header, within brackets.
 _Contact = Annotated[
     str,
-    _matching(
+    matching(
         r"(?=[ -~]{1,200}$)[^()]*(@|://)[^()]+",
         "an email or web address in ASCII, without brackets",
     ),
@@ -63,23 +43,19 @@ def _encoder(name: str) -> str:
     return name
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+class SourceParams(Section):
+    questions: Name
+    conceptnet: Name
+    wiktionary: Name
 
 
-class SourceParams(_Section):
-    questions: _Name
-    conceptnet: _Name
-    wiktionary: _Name
-
-
-class Address(_Section):
-    url: _Url
+class Address(Section):
+    url: Url
     sha256: _Sha256 | None
 
 
-class DownloadParams(_Section):
-    timeout_seconds: _Positive
+class DownloadParams(Section):
+    timeout_seconds: Positive
     csqa_train: Address
     csqa_dev: Address
     csqa_test: Address
@@ -89,11 +65,11 @@ class DownloadParams(_Section):
     wiktionary: Address
 
 
-class WiktionaryApiParams(_Section):
+class WiktionaryApiParams(Section):
     enabled: bool
     contact: _Contact | None
-    requests_per_minute: _Positive
-    url: _Url
+    requests_per_minute: Positive
+    url: Url
 
     @model_validator(mode="after")
     def _has_contact(self) -> Self:
@@ -105,10 +81,10 @@ class WiktionaryApiParams(_Section):
         return self
 
 
-class QuestionParams(_Section):
-    passage_field: _Name | None
+class QuestionParams(Section):
+    passage_field: Name | None
     dev_share: Annotated[float, Field(gt=0, lt=1)]
-    test_share: _Share
+    test_share: Share
     split_seed: Annotated[int, Field(ge=0)]
 
     @model_validator(mode="after")
@@ -120,60 +96,60 @@ class QuestionParams(_Section):
         return self
 
 
-class KnowledgeParams(_Section):
+class KnowledgeParams(Section):
     drop_self_loops: bool
-    drop_relations: list[_Name]
-    drop_hubs: list[_Name]
+    drop_relations: list[Name]
+    drop_hubs: list[Name]
 
 
-class GroundParams(_Section):
-    spacy_pipeline: _Name
-    max_ngram: _Count
+class GroundParams(Section):
+    spacy_pipeline: Name
+    max_ngram: Count
 
 
-class SentenceEncoderParams(_Section):
-    name: _Name
+class SentenceEncoderParams(Section):
+    name: Name
 
 
-class RetrieveParams(_Section):
+class RetrieveParams(Section):
     # Nodes are numbered within their graph in 16 bits.
     max_nodes: Annotated[int, Field(ge=1, le=32767)]
     hints: bool = False
 
 
-class DescribeParams(_Section):
-    sense: Annotated[Literal["first", "closest"], _ANY_CASE]
+class DescribeParams(Section):
+    sense: Annotated[Literal["first", "closest"], ANY_CASE]
     use_question_concept: bool
 
 
-class ContextParams(_Section):
+class ContextParams(Section):
     max_tokens: Annotated[int, Field(ge=8)]
     max_description_tokens: Annotated[int, Field(ge=0)]
 
 
-class LanguageModelParams(_Section):
-    name: _Name
-    pooling: Annotated[Literal["first", "mean"], _ANY_CASE]
+class LanguageModelParams(Section):
+    name: Name
+    pooling: Annotated[Literal["first", "mean"], ANY_CASE]
     frozen: bool
     frozen_layers: Annotated[int, Field(ge=0)]
-    dropout: _Share | None
-    learning_rate: _Positive
+    dropout: Share | None
+    learning_rate: Positive
     gradient_checkpointing: bool = False
 
 
-class GraphParams(_Section):
+class GraphParams(Section):
     encoder: Annotated[str, AfterValidator(_encoder)]
-    width: _Count
-    layers: _Count
-    heads: _Count
-    learning_rate: _Positive
+    width: Count
+    layers: Count
+    heads: Count
+    learning_rate: Positive
     scatter_edges: bool = True
     shuffled: bool = False
     fusion: bool = True
-    readout: Annotated[Literal["mean", "by_type"], _ANY_CASE] = "mean"
+    readout: Annotated[Literal["mean", "by_type"], ANY_CASE] = "mean"
     count_edges: bool = False
-    bases: _Count | None = None
-    blocks: _Count | None = None
+    bases: Count | None = None
+    blocks: Count | None = None
 
     @model_validator(mode="after")
     def _parts_divide_width(self) -> Self:
@@ -187,34 +163,34 @@ class GraphParams(_Section):
         return self
 
 
-class ScorerParams(_Section):
-    width: _Count
-    dropout: _Share
+class ScorerParams(Section):
+    width: Count
+    dropout: Share
 
 
-class AugmentParams(_Section):
-    node_drop: _Share
-    edge_drop: _Share
-    max_drop: _Share
+class AugmentParams(Section):
+    node_drop: Share
+    edge_drop: Share
+    max_drop: Share
     adaptive: bool = True
 
 
-class ContrastParams(_Section):
-    hard_negative_weight: _Weight
-    temperature: _Positive
+class ContrastParams(Section):
+    hard_negative_weight: Weight
+    temperature: Positive
 
 
-class TrainParams(_Section):
-    epochs: _Count
-    batch_size: _Count
-    accumulation_steps: _Count
-    warmup_share: _Share
-    weight_decay: _Weight
-    max_gradient_norm: _Positive
-    patience: _Count
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], _ANY_CASE]
-    processes: _Count = 1
-    machines: _Count = 1
+class TrainParams(Section):
+    epochs: Count
+    batch_size: Count
+    accumulation_steps: Count
+    warmup_share: Share
+    weight_decay: Weight
+    max_gradient_norm: Positive
+    patience: Count
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE]
+    processes: Count = 1
+    machines: Count = 1
 
     @model_validator(mode="after")
     def _has_work_for_each_process(self) -> Self:
@@ -226,13 +202,13 @@ class TrainParams(_Section):
         return self
 
 
-class ModelParams(_Section):
+class ModelParams(Section):
     """What a trained model records: all but its maker's paths and addresses."""
 
     version: Literal[1]
-    dataset: Annotated[Literal["sample", "csqa", "obqa", "custom"], _ANY_CASE]
+    dataset: Annotated[Literal["sample", "csqa", "obqa", "custom"], ANY_CASE]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
-    lambda_: _Weight = Field(alias="lambda")
+    lambda_: Weight = Field(alias="lambda")
     questions: QuestionParams
     knowledge: KnowledgeParams
     ground: GroundParams
@@ -254,57 +230,6 @@ class Params(ModelParams):
     wiktionary_api: WiktionaryApiParams
 
 
-_Kind = TypeVar("_Kind", bound=ModelParams)
-
-
 def load_params(path: Path = Path("params.yaml")) -> Params:
     """Read and check a parameters file. Any fault is one line that names the key."""
-    try:
-        # YAML 1.2, as DVC reads it: 2e-05 is a number.
-        content = YAML(typ="safe", pure=True).load(path.read_bytes())
-    except OSError as error:
-        raise InputError(path, f"{error.strerror}; `kegcl preset NAME` writes one") from None
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or first_line(error)
-        raise InputError(path, problem, line=mark.line + 1 if mark else None) from None
-    return parse_params(Params, content, origin=path)
-
-
-def parse_params(kind: type[_Kind], content: Any, *, origin: Path) -> _Kind:
-    """Check parameters that were read from `origin`."""
-    if not isinstance(content, Mapping):
-        raise InputError(origin, "expected `key: value` lines; `kegcl preset NAME` writes them")
-    version = content.get("version")
-    if isinstance(version, int) and version > _VERSION:
-        raise InputError(origin, f"version {version} is newer than this kegcl's; upgrade kegcl")
-    try:
-        return kind.model_validate(content)
-    except ValidationError as error:
-        # A misspelt key is both unknown and missing, and the unknown one is the cause.
-        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise InputError(origin, _explain(fault)) from None
-
-
-def _explain(fault: Mapping[str, Any]) -> str:
-    key = ".".join(map(str, fault["loc"]))
-    match fault["type"]:
-        case "extra_forbidden":
-            close = difflib.get_close_matches(key.lower(), _keys(Params), n=1)
-            return f"unknown parameter {key}" + (f"; did you mean {close[0]}?" if close else "")
-        case "missing":
-            return f"parameter {key} is missing"
-        case "value_error":
-            return str(fault["ctx"]["error"])
-        case "model_type":
-            return f"{key}: expected a section of `key: value` lines, got {fault['input']!r}"
-    return f"{key}: {fault['msg'].removeprefix('Input ')}, got {fault['input']!r}"
-
-
-def _keys(section: type[BaseModel], prefix: str = "") -> list[str]:
-    keys = []
-    for name, field in section.model_fields.items():
-        keys.append(prefix + (field.alias or name))
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            keys += _keys(field.annotation, f"{prefix}{name}.")
-    return keys
+    return load_file(Params, path, remedy="`kegcl preset NAME` writes one")

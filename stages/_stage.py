@@ -10,10 +10,10 @@ from kegcl.errors import KegclError
 from kegcl.params import Params, load_params
 
 
-def run(main: Callable[[Params], None]) -> None:
+def run(main: Callable[[Any], None], load: Callable[[], Any] = load_params) -> None:
     """Check all of params.yaml, so that the first stage to run finds a later stage's typo."""
     try:
-        main(load_params())
+        main(load())
     except KegclError as error:
         sys.exit(f"error: {error}")
 

@@ -9,9 +9,12 @@ import sys
 from contextlib import chdir
 from pathlib import Path
 
+import pandas as pd
+import pytest
 from typer.testing import CliRunner
 
 from kegcl.cli.main import app
+from kegcl.qa.questions import load_questions
 from tests.imports import ROOT
 
 ALL_STAGES = {path.stem for path in (ROOT / "stages").glob("[!_]*.py")}
@@ -57,6 +60,13 @@ def stages_run(output):
 def set_author(folder):
     run(folder, "git config user.name test")
     run(folder, "git config user.email test@example.org")
+
+
+def assert_answers_as_evaluated(project, model):
+    stored = pd.read_parquet(project / "data/predictions.parquet").set_index("id").scores
+    questions = load_questions(project / "data/questions.parquet")
+    for answer in model.answer_many(each for each in questions if each.split == "dev"):
+        assert answer.scores == pytest.approx(stored[answer.question.id], abs=1e-4)
 
 
 def assert_diff_shows_the_new_loss(folder):

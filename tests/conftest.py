@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
@@ -92,6 +93,12 @@ def sample_run(tmp_path_factory, tiny_lm, run_stages):
     (folder / "params.yaml").write_text(preset_text("sample", factories.tiny_changes(tiny_lm)))
     run_stages(folder, factories.tiny_params(tiny_lm), f"{PREPROCESSING} train evaluate")
     return folder
+
+
+@pytest.fixture
+def project(sample_run, tmp_path):
+    """A copy of `sample_run`, to change."""
+    return shutil.copytree(sample_run, tmp_path / "project")
 
 
 @pytest.fixture(scope="session")

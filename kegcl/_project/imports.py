@@ -5,7 +5,12 @@ from pathlib import Path
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
 # These accept or refuse parameters and change no output, so editing them need rerun nothing.
-_CHECKS = {"kegcl/params.py", "kegcl/preflight.py"}
+_CHECKS = {
+    "kegcl/_param_files.py",
+    "kegcl/citation/params.py",
+    "kegcl/params.py",
+    "kegcl/preflight.py",
+}
 
 
 def direct_imports(path: Path) -> set[str]:

@@ -25,12 +25,15 @@ outs:
 
 def pipeline_files() -> dict[str, bytes]:
     """Those that belong to a release of kegcl."""
-    return {"dvc.yaml": _for_installed_package(_ROOT / "dvc.yaml")} | _copies("stages/*.py")
+    pipelines = _copies("dvc.yaml", "pipelines/*/dvc.yaml")
+    return {name: _for_installed_package(name) for name in pipelines} | _copies("stages/**/*.py")
 
 
 def starting_files() -> dict[str, bytes]:
     """The sample, with its parameters and the metrics that the first diff compares with."""
     copies = _copies("data/sample/**/*", "metrics/*", "data/empty-glossary.csv")
+    del copies["metrics/citation.json"]  # a result of ours, and no baseline of the sample's
+    copies |= _copies("pipelines/*/params.yaml", "data/citation/example/*")
     return {"params.yaml": preset_text("sample").encode()} | copies
 
 
@@ -53,18 +56,20 @@ def _copies(*patterns: str) -> dict[str, bytes]:
     return {path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in paths}
 
 
-def _for_installed_package(path: Path) -> bytes:
-    """dvc.yaml, with a fingerprint in place of each stage's files under kegcl/."""
+def _for_installed_package(name: str) -> bytes:
+    """A dvc.yaml, with a fingerprint in place of each stage's files under kegcl/."""
     yaml, text = YAML(), StringIO()
     yaml.indent(sequence=4, offset=2)
     yaml.width = 4096
-    pipeline = yaml.load(path)
+    pipeline = yaml.load(_ROOT / name)
     pipeline.ca.comment = None  # The heading is about the checkout.
-    for name, stage in pipeline["stages"].items():
+    for stage in pipeline["stages"].values():
+        script = stage["cmd"].removeprefix("python -m stages.").replace(".", "/")
         deps = stage["deps"]
         for dep in [each for each in deps if each.startswith("kegcl/")]:
             deps.remove(dep)
-        deps.append(f"{FINGERPRINTS.as_posix()}/{name}.json")
-    pipeline["stages"].insert(0, "fingerprint", yaml.load(_FINGERPRINT_STAGE + "\n"))
+        deps.append(f"{FINGERPRINTS.as_posix()}/{script}.json")
+    if name == "dvc.yaml":
+        pipeline["stages"].insert(0, "fingerprint", yaml.load(_FINGERPRINT_STAGE + "\n"))
     yaml.dump(pipeline, text)
     return (_HEADING + text.getvalue()).encode()

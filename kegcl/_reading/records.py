@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 from kegcl.errors import InputError, Place
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TRUTHS = {"true": "1", "false": "0"}
+# Generous, so that a text in a number's place is reported as that.
+_MAX_NUMBER_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +34,8 @@ class Columns:
         return {column for column, names in self.names.items() if present.intersection(names)}
 
     def describe(self, column: str) -> str:
-        return f"{column!r} (or {', '.join(self.names[column][1:])})"
+        others = ", ".join(self.names[column][1:])
+        return f"{column!r} (or {others})" if others else repr(column)
 
 
 class Record(NamedTuple):
@@ -68,6 +72,22 @@ class Record(NamedTuple):
         if not value.isascii() and _SURROGATE.search(value):
             raise self.error(f"{what} holds half of a Unicode surrogate pair")
         return clean_text(value) or None
+
+    def number(self, value: Any, what: str, *, advice: str = "") -> float | None:
+        """A value as a number that float32 holds, or None where it is empty."""
+        if isinstance(value, bool):
+            return float(value)
+        if (text := self.text(value, what, limit=_MAX_NUMBER_CHARACTERS)) is None:
+            return None
+        if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+            raise self.error(f"the comma in {what} {text!r} could mark decimals or thousands")
+        try:
+            number = float(_TRUTHS.get(text.lower(), text.replace(",", ".")))
+        except ValueError:
+            number = math.nan
+        if not abs(number) < 3e38:
+            raise self.error(f"{what} must be a number, got {text!r:.40}{advice}")
+        return number
 
     def required_text(self, value: Any, what: str, *, limit: int) -> str:
         text = self.text(value, what, limit=limit)

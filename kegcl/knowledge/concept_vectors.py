@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from kegcl.artifacts import check_format, tensors_path
-from kegcl.errors import InputError, first_line
+from kegcl.artifacts import open_tensors, tensors_path
 
 _FORMAT, _VERSION = "concept vectors", 1
 
@@ -35,12 +33,5 @@ class ConceptVectors(NamedTuple):
 
     @classmethod
     def load(cls, path: Path) -> "ConceptVectors":
-        try:
-            with safe_open(path, "numpy") as file:
-                header = json.loads((file.metadata() or {}).get("kegcl", "{}"))
-                check_format(path, header, name=_FORMAT, version=_VERSION)
-                return cls(*map(file.get_tensor, cls._fields))
-        except FileNotFoundError:
-            raise InputError(path, "no such file; `dvc repro` makes it") from None
-        except (OSError, SafetensorError) as error:
-            raise InputError(path, f"damaged ({first_line(error)})") from None
+        with open_tensors(path, "numpy", name=_FORMAT, version=_VERSION) as (file, _):
+            return cls(*map(file.get_tensor, cls._fields))

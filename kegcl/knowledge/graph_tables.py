@@ -1,7 +1,5 @@
 """The reader of a user's own graph: a table of head, relation, tail and optional weight."""
 
-import math
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -70,15 +68,5 @@ def _concept(text: str) -> str:
 
 
 def _weight(record: Record) -> float:
-    text = record.text(record.fields.get("weight"), "weight", limit=MAX_TERM_CHARACTERS)
-    if text is None:
-        return 1.0
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise record.error(f"the comma in weight {text!r} could mark decimals or thousands")
-    try:
-        weight = float(text.replace(",", "."))
-    except ValueError:
-        weight = math.nan
-    if not math.isfinite(weight):
-        raise record.error(f"weight must be a number, got {text!r:.40}")
-    return weight
+    weight = record.number(record.fields.get("weight"), "weight")
+    return 1.0 if weight is None else weight

@@ -48,6 +48,7 @@ class Projection(nn.Module):
     def __init__(self, in_width: int, out_width: int, *, parts: int = 1) -> None:
         """`parts` maps stand side by side in the output, each drawn as if it were alone."""
         super().__init__()
+        self._parts = parts
         self.weight = nn.Parameter(torch.empty(parts * out_width, in_width))
         for part in self.weight.chunk(parts):
             nn.init.xavier_uniform_(part.data)
@@ -56,3 +57,12 @@ class Projection(nn.Module):
         if isinstance(x, SparseFeatures):
             return weighted_sum(self.weight.T[None], x.values[None], x.entries)[0]
         return functional.linear(x, self.weight)
+
+    def after_dropout(self, x: Features, rate: float) -> Tensor:
+        """As `forward`, but each part reads x under a dropout mask of its own."""
+        maps = self.weight.unflatten(0, (self._parts, -1)).transpose(1, 2)
+        if isinstance(x, SparseFeatures):
+            out = weighted_sum(maps, dropped(x.values.repeat(self._parts, 1), rate), x.entries)
+        else:
+            out = dropped(x.repeat(self._parts, 1, 1), rate) @ maps
+        return out.transpose(0, 1).flatten(1)

@@ -18,8 +18,9 @@ class GraphAttention(GraphLayer):
         out_t  = Σ_s α(s→t) · W x_s + b
 
     The heads share `out_width` and are concatenated, or with `average_heads` each has all of it.
-    In training, `dropout` falls on α and on the W x_s that is summed. This equals PyG's GATConv,
-    but only scalars are computed per edge. It takes sparse features.
+    In training, `input_dropout` falls on x, anew for each head, and `dropout` on α and on the W x_s
+    that is summed. Without them this equals PyG's GATConv, but only scalars are computed per edge.
+    It takes sparse features.
 
     On a CPU, training runs compiled loops. `compiles_for_scoring` extends that to evaluation.
     """
@@ -31,13 +32,14 @@ class GraphAttention(GraphLayer):
         out_width: int,
         heads: int,
         average_heads: bool = False,
+        input_dropout: float = 0.0,
         dropout: float = 0.0,
         compiles_for_scoring: bool = False,
     ) -> None:
         super().__init__()
         if not average_heads and out_width % heads:
             raise ValueError(f"{heads} heads do not divide the width {out_width}")
-        self._averages, self._dropout = average_heads, dropout
+        self._averages, self._input_dropout, self._dropout = average_heads, input_dropout, dropout
         self._always_compiles = compiles_for_scoring
         head_width = out_width if average_heads else out_width // heads
         self.project = Projection(in_width, head_width, parts=heads)
@@ -60,7 +62,8 @@ class GraphAttention(GraphLayer):
         return attention_weights(self._values_and_ends(x)[1], None, graph, edge_mask)
 
     def _values_and_ends(self, x: Features) -> tuple[Tensor, Tensor]:
-        values, heads = self.project(x), len(self.end_weight)
+        heads, rate = len(self.end_weight), self._input_dropout * self.training
+        values = self.project.after_dropout(x, rate) if rate else self.project(x)
         # One plain product, zeros and all, is quicker than a small one for each head.
         ends = values @ torch.block_diag(*self.end_weight).T
         return values.unflatten(1, (heads, -1)), ends.unflatten(1, (heads, 2))

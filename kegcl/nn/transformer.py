@@ -39,7 +39,8 @@ class CompleteGraphAttention(nn.Module):
         present = padded(torch.ones_like(slot).bool() if node_mask is None else node_mask)
         visible = present[:, None, None] | torch.eye(size, dtype=torch.bool, device=x.device)
         parts = padded(self.project(x)).unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
-        attended = scaled_dot_product_attention(*parts.unbind(), attn_mask=visible)
+        query, key, value = parts.unbind()
+        attended = scaled_dot_product_attention(query, key, value, attn_mask=visible)
         return self.output(attended.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, slot))
 
 

@@ -11,8 +11,9 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from kegcl._param_files import parse_params
 from kegcl.errors import KegclError
-from kegcl.params import Params, parse_params
+from kegcl.params import Params
 
 PRESETS = ("sample", "csqa", "csqa-cpu", "csqa-sweep", "obqa", "obqa-cpu", "custom", "custom-cpu")
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kegcl._reading.lines import format_suffix, read_lines
+from kegcl._reading.splits import SPLIT_WORDS
 from kegcl._reading.tables import TABLE_SUFFIXES
 from kegcl.errors import InputError, first_line
 from kegcl.params import QuestionParams
@@ -20,11 +21,6 @@ from kegcl.qa.questions import SPLITS, UNLABELLED, Question
 
 _Splits = dict[str, list[QuestionRow]]
 _OPENBOOK = "OpenBookQA-V1-Sep2018"
-_SPLIT_WORDS = {
-    "train": {"train", "training"},
-    "dev": {"dev", "development", "val", "valid", "validation"},
-    "test": {"test", "testing"},
-}
 
 
 def read_dataset(
@@ -141,7 +137,7 @@ def _split_files(folder: Path) -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = defaultdict(list)
     for path in tables:
         words = set(re.findall("[a-z]+", path.name.lower()))
-        named = [split for split in SPLITS if words & _SPLIT_WORDS[split]]
+        named = [split for split in SPLITS if words & SPLIT_WORDS[split]]
         if len(named) > 1:
             raise InputError(path, f"its name fits both {named[0]} and {named[1]}; rename it")
         if not named:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from pydantic import NonNegativeInt, TypeAdapter
 
+from kegcl._param_files import parse_params
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
-from kegcl.params import ModelParams, parse_params
+from kegcl.params import ModelParams
 
 _FORMAT, _VERSION, _FILE = "model", 1, "model.json"
 

@@ -20,8 +20,8 @@ _USUAL_SIMILARITY, _SIMILARITY_SPREAD = 0.3, 0.2
 
 
 class GraphReasoner(nn.Module):
-    """x_k = Fusion(W₁ vector_k + W₂ [similarities_k; hints_k], z) for a concept, x_0 = MLP(z) for the
-    context, and g = Readout(Encoder(x)), over every edge and its inverse.
+    """x_k = Fusion(W₁ vector_k + W₂ [similarities_k; hints_k], z) for a concept, x_0 = MLP(z)
+    for the context, and g = Readout(Encoder(x)), over every edge and its inverse.
     With `count_edges`, g also has the edge-counting baseline's vector added to it.
 
     Shapes: z [pairs, text_width] → a [pairs, width] tensor for each view.

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from kegcl._param_files import parse_params
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
-from kegcl.params import ModelParams, parse_params
+from kegcl.params import ModelParams
 from kegcl.qa.model_header import read_model_header, source_checksums
 
 if TYPE_CHECKING:

@@ -25,6 +25,7 @@ class Stepper:
         params: TrainParams,
         *,
         step_count: int,
+        decay_rates: bool = True,
     ) -> None:
         self._accelerator = Accelerator(cpu=best_device().type == "cpu")
         self.device: torch.device = self._accelerator.device
@@ -39,7 +40,8 @@ class Stepper:
         self._shared_model = self._accelerator.prepare(model)
         self._step_count, self._warmup = step_count, math.ceil(params.warmup_share * step_count)
         self._bfloat16 = uses_bfloat16(params.precision, self.device)
-        self._max_norm = params.max_gradient_norm
+        self._decays = decay_rates
+        self._max_norm, self._learnt = params.max_gradient_norm, _trainable(model)
 
     def step(self, batches: Sequence[tuple[Any, float]], *, taken: int) -> dict[str, float]:
         """Learn from (batch, share of the step's examples), after `taken` earlier steps."""
@@ -49,7 +51,7 @@ class Stepper:
                 losses = self._losses(self._shared_model, batch)
                 accelerator.backward(losses["loss"] * share)
             totals = {name: totals.get(name, 0) + share * losses[name].detach() for name in losses}
-        norm = accelerator.clip_grad_norm_(_trainable(self._model), self._max_norm)
+        norm = nn.utils.clip_grad_norm_(self._learnt, self._max_norm, foreach=True)
         # The step's one wait for the GPU. It comes before the update, so no weight is ever spoilt.
         norm, *values = torch.stack([norm, *totals.values()]).tolist()
         means = dict(zip(totals, values, strict=True))
@@ -113,6 +115,8 @@ class Stepper:
     def _rate_factor(self, taken: int) -> float:
         if taken < self._warmup:
             return (taken + 1) / self._warmup
+        if not self._decays:
+            return 1.0
         return (self._step_count - taken) / (self._step_count - self._warmup)
 
 

@@ -12,11 +12,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.torch import save_file
 from torch import Tensor
 
-from kegcl.artifacts import check_format, tensors_path
+from kegcl.artifacts import open_tensors, tensors_path
 from kegcl.cache import cache_folder
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.training.history import History
@@ -114,18 +114,13 @@ class Checkpoints:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    try:
-        with safe_open(path, "pt") as file:
-            header = json.loads((file.metadata() or {}).get("kegcl", "{}"))
-            check_format(path, header, name=_FORMAT, version=_VERSION)
-            checkpoint = Checkpoint(History(**header["history"]), {})
-            for key in file.keys():  # noqa: SIM118
-                part, name = key.split("/", 1)
-                # A copy, because a mapped file would hold its disk space after it is replaced.
-                checkpoint.tensors.setdefault(part, {})[name] = file.get_tensor(key).clone()
-            return checkpoint
-    except (OSError, SafetensorError, ValueError, KeyError, TypeError) as error:
-        raise InputError(path, f"damaged ({first_line(error)})") from None
+    with open_tensors(path, "pt", name=_FORMAT, version=_VERSION) as (file, header):
+        checkpoint = Checkpoint(History(**header["history"]), {})
+        for key in file.keys():  # noqa: SIM118
+            part, name = key.split("/", 1)
+            # A copy, because a mapped file would hold its disk space after it is replaced.
+            checkpoint.tensors.setdefault(part, {})[name] = file.get_tensor(key).clone()
+        return checkpoint
 
 
 def _interval_from_environment() -> float | None:

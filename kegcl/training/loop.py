@@ -39,17 +39,20 @@ def fit(
     *,
     learning_rates: Iterable[tuple[nn.Module, float]],
     validate: Callable[[], Mapping[str, float]],
-    monitor: str,
+    monitor: str | None,
     params: TrainParams,
     seed: int,
     checkpoints: Checkpoints | None = None,
     memory_savers: Sequence[str] = (),
+    decay_rates: bool = True,
+    quiet: bool = False,
 ) -> History:
     """Train `model`, and leave it with the weights of its best epoch on dev.
 
     `model(batch)` returns mean losses by name, of which "loss" is minimised. `validate()` returns
     dev results, with "loss" and with `monitor`, where higher is better and the loss breaks ties.
-    `memory_savers` are the task's own advice for when memory runs out.
+    Without `monitor`, the loss alone decides. `memory_savers` are the task's own advice for when
+    memory runs out. `decay_rates` lowers the learning rates linearly to 0 after their warm-up.
 
     Under `processes.launch`, all processes follow one plan and their gradients are averaged.
     `data.batch` gives each its part of a batch, and `validate` gives all the same results.
@@ -58,14 +61,18 @@ def fit(
         f"lower train.batch_size ({params.batch_size}) and raise train.accumulation_steps "
         f"({params.accumulation_steps})"
     )
-    with explained_out_of_memory(", or ".join([smaller_batches, *memory_savers])):
-        run = _Run(model, data, learning_rates, params, seed, checkpoints)
+    advice = [smaller_batches] * (params.batch_size > 1) + [*memory_savers]
+    with explained_out_of_memory(", or ".join(advice) or "use a smaller model"):
+        run = _Run(model, data, learning_rates, params, seed, checkpoints, decay_rates)
         run.resume()
         while not run.is_over():
             model.train()
             timing = run.finish_epoch()
             model.eval()
-            run.record_epoch(validate(), monitor, timing)
+            run.record_epoch(dev := validate(), monitor)
+            if not quiet:
+                results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
+                tell(f"Epoch {len(run.history.epochs)}: dev {results} ({timing})")
         run.restore_best()
     model.eval()
     return run.history
@@ -80,11 +87,14 @@ class _Run:
         params: TrainParams,
         seed: int,
         checkpoints: Checkpoints | None,
+        decay_rates: bool,
     ) -> None:
         self._data, self._params, self._seed, self._checkpoints = data, params, seed, checkpoints
         self._steps_an_epoch = len(self._steps(epoch=0))
         self._step_limit = self._steps_an_epoch * params.epochs
-        self._stepper = Stepper(model, learning_rates, params, step_count=self._step_limit)
+        self._stepper = Stepper(
+            model, learning_rates, params, step_count=self._step_limit, decay_rates=decay_rates
+        )
         self._best_weights: dict[str, Tensor] = {}
         self.history = History()
         if rank := this_process().rank:  # or all would drop the same units
@@ -132,20 +142,21 @@ class _Run:
         seconds = time.perf_counter() - start
         return f"{seconds:.0f} s of training, {waited / seconds:.1%} of it waiting for data"
 
-    def record_epoch(self, dev: Mapping[str, float], monitor: str, timing: str) -> None:
+    def record_epoch(self, dev: Mapping[str, float], monitor: str | None) -> None:
         history, epoch = self.history, len(self.history.epochs) + 1
         if not math.isfinite(dev["loss"]):
             raise KegclError(
                 f"the dev loss became {dev['loss']} in epoch {epoch}; lower the learning rates"
             )
-        results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
         history.epochs.append({"epoch": epoch} | {f"dev_{name}": float(dev[name]) for name in dev})
-        best = max(history.epochs, key=lambda each: (each[f"dev_{monitor}"], -each["dev_loss"]))
+        best = max(
+            (history.epochs[history.best_epoch - 1], history.epochs[-1]),
+            key=lambda each: (each[f"dev_{monitor}"] if monitor else 0, -each["dev_loss"]),
+        )
         if best["epoch"] == epoch:
             history.best_epoch, weights = epoch, self._stepper.weights()
             self._best_weights = {name: each.to("cpu", copy=True) for name, each in weights.items()}
         self._save()
-        tell(f"Epoch {epoch}: dev {results} ({timing})")
 
     def restore_best(self) -> None:
         self._stepper.set_weights(self._best_weights)

@@ -1,4 +1,4 @@
-"""Each layer against its formula in dense matrices, and against PyG's or torch's where it has one."""
+"""Each layer against its formula in dense matrices, and against PyG's or torch's own."""
 
 from dataclasses import replace
 from itertools import product
@@ -13,7 +13,7 @@ from torch_geometric.nn import ChebConv, GATConv, GCNConv, RGCNConv
 
 from kegcl.nn import gcn
 from kegcl.nn.dot_product_attention import DotProductAttention
-from kegcl.nn.features import SparseFeatures, dropout
+from kegcl.nn.features import Projection, SparseFeatures, dropout
 from kegcl.nn.gat import GraphAttention
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.heads import GraphHead, LinkHead, NodeHead
@@ -206,6 +206,17 @@ def test_sparse_features_give_what_dense_ones_do():
     assert_same_function(layer(held, graph), layer(x, graph), [*layer.parameters()])
     assert set((dropout(held, 0.5, True).values / held.values).tolist()) == {0, 2}
     assert torch.equal(dropout(held, 0.5, False).values, held.values)
+
+
+@pytest.mark.parametrize("held_sparse", [False, True])
+def test_each_head_drops_its_own_inputs(held_sparse):
+    project, x = Projection(40, 3, parts=2), torch.eye(40)
+    held = (
+        SparseFeatures.from_scipy(sparse.eye_array(40, dtype="f4"), x.device) if held_sparse else x
+    )
+    scale = (project.after_dropout(held, 0.5) / project(x)).round().view(40, 2, 3)
+    assert torch.equal(scale, scale[:, :, :1].expand(-1, -1, 3))
+    assert set(map(tuple, scale[:, :, 0].tolist())) == {(0, 0), (0, 2), (2, 0), (2, 2)}
 
 
 def test_heads():

@@ -1,7 +1,6 @@
 """The parameters that take a part of the method away, and those that only change its cost."""
 
 import json
-import shutil
 from collections import Counter
 
 import numpy as np
@@ -19,8 +18,8 @@ from kegcl.nn.edge_counts import EdgeCounter
 from kegcl.nn.text_encoder import TextEncoder
 from kegcl.qa.evaluation import predict, summarize
 from kegcl.qa.examples import Examples
-from kegcl.qa.questions import load_questions
 from kegcl.qa.training import chance_warning, new_model, train_model
+from tests.commands import assert_answers_as_evaluated
 from tests.factories import random_examples, tiny_params
 
 
@@ -155,7 +154,11 @@ class HostReads(TorchDispatchMode):
 
 
 @pytest.mark.parametrize(
-    "graph", [{}, {"encoder": "edge_count"}, {"readout": "by_type", "count_edges": True}]
+    "graph",
+    [
+        {"readout": "by_type", "count_edges": True},
+        *({"encoder": name} for name in ("kegcl", "edge_count", "gcn", "gat", "star")),
+    ],
 )
 def test_the_model_never_reads_a_value_back_to_the_host(tiny_lm, examples, graph):
     model = new_model(tiny_params(tiny_lm, graph=graph), examples).train()
@@ -181,11 +184,6 @@ def test_the_model_never_waits_for_the_gpu(tiny_lm, examples):
         torch.cuda.set_sync_debug_mode("default")
 
 
-@pytest.fixture
-def project(sample_run, tmp_path):
-    return shutil.copytree(sample_run, tmp_path / "project")
-
-
 def test_a_frozen_model_trains_without_reading_and_answers_with_the_same_scores(
     project, tiny_lm, run_stages, monkeypatch
 ):
@@ -196,12 +194,7 @@ def test_a_frozen_model_trains_without_reading_and_answers_with_the_same_scores(
     with monkeypatch.context() as patch:
         patch.setattr(TextEncoder, "forward", None)
         run_stages(project, params, "train evaluate")
-    stored = pd.read_parquet(project / "data/predictions.parquet").set_index("id").scores
-    dev = [
-        each for each in load_questions(project / "data/questions.parquet") if each.split == "dev"
-    ]
-    for answer in kegcl.load(project / "data/model", device="cpu").answer_many(dev):
-        assert answer.scores == pytest.approx(stored[answer.question.id], abs=1e-4)
+    assert_answers_as_evaluated(project, kegcl.load(project / "data/model", device="cpu"))
 
 
 def test_a_model_of_shuffled_graphs_is_evaluated_but_answers_nothing(project, tiny_lm, run_stages):

@@ -1,0 +1,103 @@
+"""Reading any pipeline's params.yaml into typed sections."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import PydanticCustomError
+from ruamel.yaml import YAML, YAMLError
+
+from kegcl.errors import InputError, first_line
+
+_VERSION = 1
+
+Name = Annotated[str, Field(min_length=1)]
+Count = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0)]
+Weight = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise PydanticCustomError("pattern", f"should be {expected}")
+        return value
+
+    return AfterValidator(check)
+
+
+Url = Annotated[str, matching(r"https?://[^\s/]+\S*", "an http or https address")]
+
+
+@AfterValidator
+def distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise PydanticCustomError("distinct", "should name each only once")
+    return values
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+_Kind = TypeVar("_Kind", bound=Section)
+
+
+def load_file(kind: type[_Kind], path: Path, *, remedy: str) -> _Kind:
+    """Any fault is one line that names the key. `remedy` says how to get a missing file."""
+    try:
+        # YAML 1.2, as DVC reads it: 2e-05 is a number.
+        content = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise InputError(path, f"{error.strerror}; {remedy}") from None
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or first_line(error)
+        raise InputError(path, problem, line=mark.line + 1 if mark else None) from None
+    if not isinstance(content, Mapping):
+        raise InputError(path, f"expected `key: value` lines; {remedy}")
+    return parse_params(kind, content, origin=path)
+
+
+def parse_params(kind: type[_Kind], content: Any, *, origin: Path) -> _Kind:
+    """Check parameters that were read from `origin`."""
+    if not isinstance(content, Mapping):
+        raise InputError(origin, "expected parameters as keys and values")
+    version = content.get("version")
+    if isinstance(version, int) and version > _VERSION:
+        raise InputError(origin, f"version {version} is newer than this kegcl's; upgrade kegcl")
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        # A misspelt key is both unknown and missing, and the unknown one is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise InputError(origin, _explain(fault, kind)) from None
+
+
+def _explain(fault: Mapping[str, Any], kind: type[Section]) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    match fault["type"]:
+        case "extra_forbidden":
+            close = difflib.get_close_matches(key.lower(), _keys(kind), n=1)
+            return f"unknown parameter {key}" + (f"; did you mean {close[0]}?" if close else "")
+        case "missing":
+            return f"parameter {key} is missing"
+        case "value_error":
+            return str(fault["ctx"]["error"])
+        case "model_type":
+            return f"{key}: expected a section of `key: value` lines, got {fault['input']!r}"
+    return f"{key}: {fault['msg'].removeprefix('Input ')}, got {fault['input']!r}"
+
+
+def _keys(section: type[BaseModel], prefix: str = "") -> list[str]:
+    keys = []
+    for name, field in section.model_fields.items():
+        keys.append(prefix + (field.alias or name))
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            keys += _keys(field.annotation, f"{prefix}{name}.")
+    return keys

@@ -1,0 +1,1 @@
+"""The stages of pipelines/citation, run as `python -m stages.citation.NAME`."""
