@@ -6,11 +6,11 @@ Finished runs are skipped, and a stopped one resumes, so this can be stopped at 
 import json
 import platform
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import chdir, suppress
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import pandas as pd
 import torch
@@ -18,6 +18,8 @@ import typer
 from filelock import BaseFileLock, FileLock, Timeout
 
 from benchmarks._processes import run
+from benchmarks._study_plan import RESULTS, STUDIES
+from benchmarks.evidence import write_tables
 from kegcl import paths
 from kegcl.artifacts import write_json
 from kegcl.cache import cache_folder
@@ -27,53 +29,9 @@ from kegcl.qa.run_records import parse_run_record
 from stages import evaluate, train
 
 _ROOT = Path(__file__).parents[1]
-_RESULTS = _ROOT / "metrics/studies"
 
-_ALONE = {"graph": {"encoder": "none"}}
-_COUNTING = {"graph": {"encoder": "edge_count"}}
-_CONTROLS: dict[str, dict[str, Any]] = {
-    "full": {},
-    "lm-alone": _ALONE,
-    "edge-count": _COUNTING,
-    "shuffled": {"graph": {"shuffled": True}},
-    "lambda-0": {"lambda": 0.0},
-    "lambda-0.2": {"lambda": 0.2},
-    "lambda-0.5": {"lambda": 0.5},
-    "uniform-augmentation": {"augment": {"adaptive": False}},
-    "no-hard-negatives": {"contrast": {"hard_negative_weight": 0.0}},
-    "no-scattering": {"graph": {"scatter_edges": False}},
-    "no-descriptions": {"context": {"max_description_tokens": 0}},
-}
-
-
-_ENCODERS = {
-    name: {"graph": {"encoder": name}} for name in ("gcn", "rgcn", "gat", "transformer", "star")
-}
-_HINTS = {"retrieve": {"hints": True}}
-_SUMMARIES = {"graph": {"readout": "by_type", "count_edges": True}}
-_ADDITIONS: dict[str, dict[str, Any]] = {
-    "summaries": _SUMMARIES,
-    "hints": _HINTS,
-    "hints-and-summaries": _HINTS | _SUMMARIES,
-}
-_FINETUNED: dict[str, dict[str, Any]] = {"full": {}, "lm-alone": _ALONE}
 # Runs that agree on these share their preprocessing.
 _PREPROCESSING = set(Params.model_fields) - {"seed", "lambda_", "graph", "augment", "contrast"}
-
-
-class _Study(NamedTuple):
-    preset: str
-    variants: Mapping[str, dict[str, Any]]
-    seeds: int
-
-
-_STUDIES = {
-    "controls": _Study("csqa-sweep", _CONTROLS, 3),
-    "encoders": _Study("csqa-sweep", _ENCODERS, 3),
-    "additions": _Study("csqa-sweep", _ADDITIONS, 3),
-    "csqa": _Study("csqa-cpu", _FINETUNED | {"hints-and-summaries": _HINTS | _SUMMARIES}, 1),
-    "obqa": _Study("obqa-cpu", _FINETUNED, 1),
-}
 
 
 def main(
@@ -90,7 +48,7 @@ def main(
         if not (matching := [each for each in runs if fnmatch(each[0], pattern)]):
             raise SystemExit(f"no run matches {pattern}; their names are like {runs[0][0]}")
         for name, preset, changes in matching:
-            result, params = _RESULTS / f"{name}.json", load_preset(preset, changes)
+            result, params = RESULTS / f"{name}.json", load_preset(preset, changes)
             with suppress(Timeout), _claim(name), chdir(folder):
                 if _is_finished(result, params):
                     continue
@@ -104,6 +62,7 @@ def main(
                 train.main(params)
                 evaluate.main(params)
                 write_json(result, [_result()])
+    write_tables()
 
 
 def _claim(name: str) -> BaseFileLock:
@@ -111,7 +70,7 @@ def _claim(name: str) -> BaseFileLock:
 
 
 def _runs(data: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    for study, (preset, variants, seeds) in _STUDIES.items():
+    for study, (preset, variants, seeds, _) in STUDIES.items():
         sources = {
             "questions": str(data / load_preset(preset).dataset),
             "conceptnet": str(data / "conceptnet/assertions-en.csv.gz"),

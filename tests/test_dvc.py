@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 from pathlib import Path
@@ -14,6 +15,7 @@ from kegcl.presets import preset_text
 from tests.commands import (
     ALL_STAGES,
     assert_diff_shows_the_new_loss,
+    kegcl_in,
     run,
     set_author,
     stages_run,
@@ -37,8 +39,9 @@ def uncompiled():
 def baseline(tmp_path_factory, tiny_lm):
     """A repository that has been reproduced once and committed."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("kegcl", "stages", "encoders", "data/sample"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    ignored = shutil.ignore_patterns("__pycache__", "dvc.lock", "ind.*", "predictions")
+    for name in ("kegcl", "stages", "encoders", "pipelines", "data/sample", "data/citation"):
+        shutil.copytree(ROOT / name, folder / name, ignore=ignored)
     (folder / ".dvc").mkdir()
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / name, folder / name)
@@ -64,10 +67,13 @@ def test_second_repro_runs_nothing(repository):
     output = run(repository, "dvc repro")
     assert not stages_run(output)
     assert "up to date" in output
+    assert not re.search("WARNING|citation", output)
 
 
 def test_lambda_reruns_training_alone_and_shows_in_the_diff(repository):
-    assert stages_run(run(repository, "dvc exp run -S lambda=0.2")) == {"train", "evaluate"}
+    output = run(repository, "dvc exp run -S lambda=0.2")
+    assert stages_run(output) == {"train", "evaluate"}
+    assert not re.search("WARNING|citation", output)
     assert_diff_shows_the_new_loss(repository)
     assert not stages_run(run(repository, "dvc exp run -S lambda=0.1")), "the run cache has it"
 
@@ -90,31 +96,26 @@ def test_pushed_model_answers_in_a_clone_that_ran_nothing(repository, tmp_path):
     run(clone, "dvc pull data/model")
     assert not (clone / "data/graph").exists()
     ask = "kegcl ask 'Where do fish live?' -c river -c desert --json"
-    assert run(clone, ask) == run(repository, ask)
+    here = kegcl_in(repository, *shlex.split(ask)[1:]).stdout
+    assert json.loads(run(clone, ask)) == json.loads(here)
     run(clone, "dvc pull")
     assert not stages_run(run(clone, "dvc repro"))
 
 
 def test_inspect_reads_the_stores_only_while_they_are_current(repository):
-    inspect = "kegcl inspect 'Where does a zorble live?' -c river -c desert"
-    assert "Reading the sources" not in run(repository, inspect)
+    inspect = "inspect", "Where does a zorble live?", "-c", "river", "-c", "desert"
+    result = kegcl_in(repository, *inspect)
+    assert result.exit_code == 0
+    assert "Reading the sources" not in result.stderr
     with (repository / "data/sample/conceptnet.csv").open("a") as file:
         file.write('/a/x\t/r/AtLocation\t/c/en/zorble\t/c/en/river\t{"weight": 1.0}\n')
-    assert "zorble —at location→ river" in run(repository, inspect)
+    assert "zorble —at location→ river" in kegcl_in(repository, *inspect).stdout
 
 
 def test_another_language_model_keeps_grounding_and_retrieval(repository, tiny_lm, tmp_path):
     other = shutil.copytree(tiny_lm, tmp_path / "other")
     output = run(repository, f"dvc exp run -S lm.name={other} retrieve encode")
     assert stages_run(output) == {"tokenize", "encode"}
-
-
-def test_temporary_experiment_leaves_the_workspace_alone(repository):
-    output = run(repository, "dvc exp run --temp --name alone -S graph.encoder=none")
-    assert stages_run(output) == {"train", "evaluate"}
-    assert run(repository, "git status --porcelain") == ""
-    diff = json.loads(run(repository, "dvc exp diff HEAD alone --json"))
-    assert diff["metrics"]["metrics/eval.json"]["dev.loss"]["diff"] != 0
 
 
 @pytest.mark.parametrize(
@@ -159,6 +160,7 @@ def test_a_queued_sweep_is_compared_over_its_seeds(repository):
     run(repository, "dvc exp remove --all-commits")
     run(repository, "dvc exp run --queue --name sweep -S graph.encoder=edge_count -S seed=0,1")
     run(repository, "dvc exp run --run-all")
+    assert run(repository, "git status --porcelain") == ""
     baseline, counting = json.loads(run(repository, "kegcl compare --json"))["groups"]
     assert (baseline["runs"], counting["runs"]) == (["HEAD"], ["sweep-1", "sweep-2"])
     assert counting["changes"] == {"graph.encoder": "edge_count"}

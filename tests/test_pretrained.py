@@ -3,13 +3,20 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import transformers
+from torch.testing import assert_close
 
 from kegcl.errors import KegclError
 from kegcl.preflight import preflight
+from kegcl.presets import load_preset
 from kegcl.pretrained import load_encoder, load_tokenizer
-from tests.factories import tiny_params
+from kegcl.qa.context_builder import ContextBuilder
+from kegcl.qa.descriptions import Description
+from kegcl.qa.examples import Examples
+from kegcl.qa.training import new_model
+from tests.factories import question, tiny_params
 
 
 @pytest.mark.slow
@@ -59,3 +66,27 @@ def test_preflight_names_what_a_late_stage_would_refuse(tiny_lm, key, value):
     section, name = key.split(".")
     with pytest.raises(KegclError, match=f"^{key}: "):
         preflight(tiny_params(tiny_lm, **{section: {name: value}}))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name",
+    [
+        "sentence-transformers/all-MiniLM-L6-v2",  # a BERT
+        "FacebookAI/roberta-base",
+        "distilbert/distilbert-base-uncased",
+    ],
+)
+def test_a_real_model_reads_a_pair_as_its_own_tokenizer_gives_it_and_learns(name):
+    asked = question("Where do fish live?", ["a cold river", "sand"])
+    params = load_preset("sample", {"lm": {"name": name}, "graph": {"encoder": "none"}})
+    contexts = ContextBuilder(name, params.context).build(
+        [asked], [Description("q", None, [None] * 2)]
+    )
+    examples = Examples([asked], contexts, None, {"q": 0})
+    model, batch = new_model(params, examples).eval(), examples.batch(np.arange(1))
+    own = load_tokenizer(name, parameter="lm.name")(asked.text, "sand", return_tensors="pt")
+    z = model.text(batch.input_ids, batch.token_type_ids, batch.attention_mask)
+    assert_close(z[1], model.text.lm(**own).last_hidden_state[0].mean(dim=0), atol=1e-4, rtol=0)
+    model(batch)["loss"].backward()
+    assert all(p.grad.isfinite().all() for p in model.parameters() if p.requires_grad)

@@ -1,6 +1,7 @@
 """`kegcl init`, from the checkout and from a wheel."""
 
 import json
+import re
 import shutil
 import sys
 import sysconfig
@@ -103,11 +104,13 @@ def test_wheel_in_a_new_environment(tmp_path, tiny_lm):
     del changes["sources"]
     (project / "params.yaml").write_text(preset_text("sample", changes))
     assert stages_run(run(project, "dvc repro")) == ALL_STAGES | {"fingerprint"}
-    output = run(project, "dvc exp run -S lambda=0.2")
-    assert stages_run(output) == {"fingerprint", "train", "evaluate"}
     diff = run(project, "dvc metrics diff")
     assert "dev.loss" in diff
     assert "WARNING" not in diff
+    citation = project / "pipelines/citation/params.yaml"
+    own = re.sub(r"models: \[[^]]*]", "models: [gcn]", citation.read_text()).replace("200", "5")
+    citation.write_text(own.replace("[cora, citeseer, pubmed]", "[custom]"))
+    assert "gcn on custom" in run(project, "dvc repro pipelines/citation/dvc.yaml:nodes")
     assert "Wrote report.html" in run(project, "kegcl report")
 
     with (packages / "kegcl/qa/context_builder.py").open("a") as file:

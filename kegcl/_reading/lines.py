@@ -45,6 +45,18 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
+def read_paragraphs(path: Path) -> Iterator[list[tuple[int, str]]]:
+    """Yield each run of numbered lines that blank lines part from the next."""
+    paragraph: list[tuple[int, str]] = []
+    for number, line in read_lines(path):
+        if paragraph and number > paragraph[-1][0] + 1:
+            yield paragraph
+            paragraph = []
+        paragraph.append((number, line))
+    if paragraph:
+        yield paragraph
+
+
 def decode(raw: bytes, path: Path, number: int) -> str:
     """The text of bytes that start at line `number`."""
     try:

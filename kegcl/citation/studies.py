@@ -1,9 +1,8 @@
 """Every model on every network, over seeds."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
-from statistics import fmean, stdev
 from typing import Any
 
 from kegcl._progress import progress
@@ -11,6 +10,7 @@ from kegcl.citation.network import Network
 from kegcl.citation.params import Training
 from kegcl.training.finished import FinishedRuns
 from kegcl.training.processes import tell
+from kegcl.training.statistics import over_runs
 
 Run = Callable[..., Mapping[str, float]]
 
@@ -31,14 +31,9 @@ def over_seeds(
         finished.result([*key, seed], partial(run, network, model, settings, seed=seed))
         for seed in progress(range(seeds), label=label, unit="seeds")
     ]
-    summary = {name: _summary([each[name] for each in results]) for name in results[0]}
+    summary = over_runs(results)
     tell(f"{label}: " + ", ".join(f"{name} {each['mean']:g}" for name, each in summary.items()))
     return summary
-
-
-def _summary(values: Sequence[float]) -> dict[str, Any]:
-    spread = stdev(values) if len(values) > 1 else 0.0
-    return {"mean": round(fmean(values), 4), "std": round(spread, 4), "seeds": len(values)}
 
 
 def _checksum(network: Network) -> str:

@@ -254,7 +254,8 @@ def compare(
 
     Runs that differ only in `seed` form a group.
     """
-    from kegcl.cli._compare import comparison_json, comparison_lines, find_runs
+    from kegcl.cli._compare import comparison_json, comparison_lines
+    from kegcl.cli._runs import find_runs
     from kegcl.qa.comparison import compare_runs
 
     with one_line_errors():

@@ -1,8 +1,8 @@
 """What accuracies over seeds do and do not show."""
 
 import math
-from collections.abc import Sequence
-from statistics import NormalDist
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,19 @@ class Difference(NamedTuple):
     #: The ends of the 95% interval.
     low: float
     high: float
+
+
+def over_runs(runs: Sequence[Mapping[str, float]]) -> dict[str, dict[str, float]]:
+    """For each figure, its `mean` and sample `std` (0 for one run), and the number of `seeds`."""
+    figures = {name: [each[name] for each in runs] for name in runs[0]}
+    return {
+        name: {
+            "mean": round(fmean(values), 4),
+            "std": round(stdev(values), 4) if len(values) > 1 else 0.0,
+            "seeds": len(values),
+        }
+        for name, values in figures.items()
+    }
 
 
 def paired_difference(marks: np.ndarray, baseline: np.ndarray, *, same_seeds: bool) -> Difference:

@@ -80,6 +80,7 @@ stages:
       - kegcl/training/history.py
       - kegcl/training/loop.py
       - kegcl/training/processes.py
+      - kegcl/training/statistics.py
     outs:
       - metrics/citation/dev.json: {cache: false}
       - metrics/citation/table.md: {cache: false}
@@ -141,6 +142,7 @@ stages:
       - kegcl/training/history.py
       - kegcl/training/loop.py
       - kegcl/training/processes.py
+      - kegcl/training/statistics.py
     metrics:
       - metrics/citation/links.json: {cache: false}
 

@@ -9,7 +9,12 @@ from kegcl.citation import tables
 from kegcl.errors import InputError
 from tests.factories import write_files
 
-NODES = "id,label,split,title,year\na,X,train,Big cats,0.5\nb,Y,dev,big dogs,2\nc,X,test,,\nd,,,cats,1\n"
+NODES = """id,label,split,title,year
+a,X,train,Big cats,0.5
+b,Y,dev,big dogs,2
+c,X,test,,
+d,,,cats,1
+"""
 EDGES = "source,target\na,b\nb,a\nc,c\nd,b\n"
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from kegcl.training.statistics import beats_guessing, paired_difference
+from kegcl.training.statistics import beats_guessing, over_runs, paired_difference
 
 
 def test_one_seed_gives_the_interval_of_a_paired_t_test():
@@ -28,3 +28,7 @@ def test_guessing_passes_about_once_in_twenty(attempts):
     best = (random.random((1000, attempts, 400)) < chances).mean(axis=2).max(axis=1)
     passed = [beats_guessing(each, chances, attempts=attempts) for each in best]
     assert 0.03 < np.mean(passed) < 0.08
+
+
+def test_over_runs():
+    assert over_runs([{"a": 1}, {"a": 2}, {"a": 3}]) == {"a": {"mean": 2, "std": 1, "seeds": 3}}

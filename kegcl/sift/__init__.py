@@ -1,0 +1,1 @@
+"""Finetuning infused with dependency graphs."""
