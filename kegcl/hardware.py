@@ -9,10 +9,12 @@ def best_device() -> torch.device:
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """With "auto", only where the hardware has it: emulated bfloat16 is slower than float32."""
+    """With "auto", only where the hardware makes it faster than float32."""
     if precision != "auto":
         return precision == "bfloat16"
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
-    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+    # Without AMX, which virtual machines may hide, Intel multiplies it at half float32's speed.
+    vectors = "amx_bf16" if "Intel" in features.get("cpu_name", "") else "avx512_bf16"
+    return bool(features.get(vectors) or features.get("bf16"))
