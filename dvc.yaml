@@ -31,6 +31,7 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
+      - kegcl/_reading/archives.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
@@ -79,6 +80,7 @@ stages:
       - ${sources.wiktionary}
       - stages/_stage.py
       - stages/read_glossary.py
+      - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
@@ -94,7 +96,6 @@ stages:
       - kegcl/knowledge/glossary_tables.py
       - kegcl/knowledge/terms.py
       - kegcl/knowledge/wiktionary.py
-      - kegcl/_prefetch.py
     outs:
       - data/glossary.parquet
 
@@ -301,6 +302,7 @@ stages:
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
+      - kegcl/nn/padding.py
       - kegcl/nn/propagation.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
@@ -326,6 +328,7 @@ stages:
       - kegcl/qa/training.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
@@ -359,6 +362,7 @@ stages:
       - kegcl/_progress.py
       - kegcl/_spool.py
       - kegcl/_stored_encoders.py
+      - kegcl/_table_files.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
@@ -382,6 +386,7 @@ stages:
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
+      - kegcl/nn/padding.py
       - kegcl/nn/propagation.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
@@ -406,6 +411,7 @@ stages:
       - kegcl/qa/reasoner.py
       - kegcl/qa/run_records.py
       - kegcl/qa/subgraphs.py
+      - kegcl/training/batches.py
       - kegcl/training/processes.py
     outs:
       - data/predictions.parquet

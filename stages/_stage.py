@@ -19,10 +19,10 @@ def run(main: Callable[[Any], None], load: Callable[[], Any] = load_params) -> N
 
 
 def write_metrics(name: str, params: Params, metrics: Mapping[str, Any]) -> None:
-    write_json(paths.METRICS / f"{name}.json", {"dataset": params.dataset, **_rounded(metrics)})
+    write_json(paths.METRICS / f"{name}.json", {"dataset": params.dataset, **rounded(metrics)})
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _rounded(item) for key, item in value.items()}
+        return {key: rounded(item) for key, item in value.items()}
     return round(value, 5) if isinstance(value, float) else value

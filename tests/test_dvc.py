@@ -40,7 +40,8 @@ def baseline(tmp_path_factory, tiny_lm):
     """A repository that has been reproduced once and committed."""
     folder = tmp_path_factory.mktemp("repository")
     ignored = shutil.ignore_patterns("__pycache__", "dvc.lock", "ind.*", "predictions")
-    for name in ("kegcl", "stages", "encoders", "pipelines", "data/sample", "data/citation"):
+    samples = "data/sample", "data/citation", "data/sift/sample", "metrics/sift"
+    for name in ("kegcl", "stages", "encoders", "pipelines", *samples):
         shutil.copytree(ROOT / name, folder / name, ignore=ignored)
     (folder / ".dvc").mkdir()
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
@@ -172,7 +173,7 @@ def test_a_queued_sweep_is_compared_over_its_seeds(repository):
 def test_run_record_stays_out_of_the_metrics_table(repository):
     shown = run(repository, "dvc metrics show")
     assert "dev.accuracy" in shown
-    assert not re.search("splits|params|WARNING", shown)
+    assert not re.search("splits|params|WARNING|citation|failed", shown)
 
 
 def test_plots_draw_the_curves(repository):

@@ -9,13 +9,22 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from ruamel.yaml import YAML
 
-from kegcl.citation.params import PARAMS_FILE, load_citation_params
+from benchmarks import evidence
+from kegcl.citation.params import load_citation_params
 from kegcl.presets import load_preset
+from kegcl.sift.params import load_sift_params
 from tests.imports import ROOT, direct_imports, source_files
 
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
-CITATION = YAML(typ="safe").load(ROOT / "pipelines/citation/dvc.yaml")["stages"]
-SCRIPTS = STAGES | {f"citation/{name}": stage for name, stage in CITATION.items()}
+PIPELINES = {
+    name: YAML(typ="safe").load(ROOT / f"pipelines/{name}/dvc.yaml")["stages"]
+    for name in ("citation", "sift")
+}
+SCRIPTS = STAGES | {
+    f"{pipeline}/{name}": stage
+    for pipeline in PIPELINES
+    for name, stage in PIPELINES[pipeline].items()
+}
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
@@ -32,13 +41,22 @@ def test_every_parameter_reruns_some_stage():
         assert name in listed or {f"{name}.{key}" for key in value} <= listed
 
 
-def test_every_citation_parameter_reruns_some_stage_and_is_documented():
-    listed = {key for stage in CITATION.values() for key in stage["params"][0][str(PARAMS_FILE)]}
-    page = (ROOT / "docs/citation.md").read_text("utf-8")
-    for name, value in load_citation_params(ROOT / PARAMS_FILE).model_dump().items():
-        assert name in {*listed, "version"}
+@pytest.mark.parametrize(
+    ("pipeline", "load", "page"),
+    [("citation", load_citation_params, "citation"), ("sift", load_sift_params, "sift-parameters")],
+)
+def test_other_pipelines_parameters_rerun_some_stage_and_are_documented(pipeline, load, page):
+    file, text = f"pipelines/{pipeline}/params.yaml", (ROOT / f"docs/{page}.md").read_text("utf-8")
+    stages = [stage for stage in PIPELINES[pipeline].values() if "params" in stage]
+    listed = {key for stage in stages for key in stage["params"][0][file]}
+    for name, value in load(ROOT / file).model_dump().items():
+        assert name in {*listed, "version"} or {f"{name}.{key}" for key in value} <= listed
         for key in value if isinstance(value, dict) else [name]:
-            assert f"{key}`" in page
+            assert f"{key}`" in text
+
+
+def test_evidence_page_shows_the_stored_results():
+    assert evidence.current_page() == evidence.PAGE.read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["retrieve", "encode", "train", "evaluate"])
@@ -52,7 +70,7 @@ def test_gpu_stages_need_neither_spacy_nor_dvc(name):
 def test_core_packages_do_not_import_their_users(package):
     for path in (ROOT / "kegcl" / package).glob("*.py"):
         assert not any(
-            module.startswith(("kegcl.qa", "kegcl.citation", "kegcl.cli", "stages"))
+            module.startswith(("kegcl.qa", "kegcl.citation", "kegcl.sift", "kegcl.cli", "stages"))
             for module in direct_imports(path)
         )
 

@@ -34,7 +34,7 @@ def load_edited(tmp_path, old, new):
         ("blocks: null", "blocks: 7", "must be a multiple of graph.blocks (7)"),
         (r"bases: null.*\n  blocks: null", "bases: 2\n  blocks: 2", "exclude each other"),
         ("heads: 4", "heads: 7", "must be a multiple of graph.heads (7)"),
-        (r"  max_nodes: \d+", "  - 3", "retrieve: expected a section"),
+        (r"  max_nodes: \d+\n.*", "  - 3", "retrieve: expected a section"),
         ("seed: 0", "seed: 0\nseed: 1", 'params.yaml:5: found duplicate key "seed"'),
         ("enabled: false", "enabled: true", "wiktionary_api.contact: Wiktionary asks for"),
         (

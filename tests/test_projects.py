@@ -12,9 +12,11 @@ from ruamel.yaml import YAML
 
 from kegcl._project import template
 from kegcl.presets import preset_text
+from kegcl.sift.presets import sift_preset_text
 from tests.commands import ALL_STAGES, kegcl_in, run, set_author, stages_run
 from tests.factories import tiny_changes, write_files
 from tests.imports import ROOT
+from tests.sift.factories import tiny_changes as sift_changes
 
 
 def contents(folder):
@@ -111,6 +113,11 @@ def test_wheel_in_a_new_environment(tmp_path, tiny_lm):
     own = re.sub(r"models: \[[^]]*]", "models: [gcn]", citation.read_text()).replace("200", "5")
     citation.write_text(own.replace("[cora, citeseer, pubmed]", "[custom]"))
     assert "gcn on custom" in run(project, "dvc repro pipelines/citation/dvc.yaml:nodes")
+    sift = sift_changes(tiny_lm, model="syntax")
+    del sift["sources"]
+    (project / "pipelines/sift/params.yaml").write_text(sift_preset_text("sample", sift))
+    run(project, "dvc repro pipelines/sift/dvc.yaml:evaluate")
+    assert json.loads((project / "metrics/sift/eval.json").read_text())["model"] == "syntax"
     assert "Wrote report.html" in run(project, "kegcl report")
 
     with (packages / "kegcl/qa/context_builder.py").open("a") as file:

@@ -10,6 +10,7 @@ _CHECKS = {
     "kegcl/citation/params.py",
     "kegcl/params.py",
     "kegcl/preflight.py",
+    "kegcl/sift/params.py",
 }
 
 

@@ -34,12 +34,16 @@ def starting_files() -> dict[str, bytes]:
     copies = _copies("data/sample/**/*", "metrics/*", "data/empty-glossary.csv")
     del copies["metrics/citation.json"]  # a result of ours, and no baseline of the sample's
     copies |= _copies("pipelines/*/params.yaml", "data/citation/example/*")
+    copies |= _copies("data/sift/sample/**/*", "metrics/sift/eval.json")
     return {"params.yaml": preset_text("sample").encode()} | copies
 
 
 def optional_files() -> dict[str, bytes]:
     """Where users have their own, theirs will do."""
-    settings = [".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore", "data/**/.gitignore"]
+    settings = [".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore"]
+    settings += [
+        f"data/{at}.gitignore" for at in ("", "raw/", "citation/", "citation/raw/", "sift/")
+    ]
     readme = (_HERE / "project-readme.md").read_bytes()
     return {"README.md": readme} | _copies(*settings, "data/astronomy/*", "encoders/*.py")
 

@@ -33,13 +33,16 @@ def delimited_records(path: Path, columns: Columns) -> Iterator[Record]:
         return
     named = _named_layout(path, top, columns)
     delimiter, keys, first_line = named or _unnamed_layout(path, top, columns)
+    # A header in quotes shows that the file was saved anew, by a program that quotes.
+    quotes = named and any('"' in line for number, line in top if number == first_line - 1)
+    verbatim = columns.verbatim and delimiter == "\t" and not quotes
     needed = set(columns.required + columns.anchored)
     rest = dropwhile(lambda each: each[0] < first_line, read_lines(path))
     for number, line in rest:
         if _is_empty(line):
             continue
         place = Place(path, number)
-        if '"' in line:
+        if '"' in line and not verbatim:
             cells, line = _quoted_row(line, rest, delimiter, len(keys), place)
         else:
             cells = line.rstrip("\r\n").split(delimiter)
@@ -67,7 +70,8 @@ def _named_layout(path: Path, top: list[_Line], columns: Columns) -> _Layout | N
     for index, (number, line) in enumerate(top):
         for delimiter in _DELIMITERS:
             cells = _cells(line, delimiter)
-            if _filled(cells) > 1 and columns.among(map(field_key, cells)) >= {*columns.required}:
+            named = columns.among(map(field_key, cells))
+            if _filled(cells) >= columns.fewest and named >= {*columns.required}:
                 for above, text in top[:index]:
                     if _filled(_cells(text, delimiter)) >= max(3, _filled(cells)):
                         problem = f"a row stands above the header, which is on line {number}"
@@ -79,13 +83,17 @@ def _named_layout(path: Path, top: list[_Line], columns: Columns) -> _Layout | N
 def _unnamed_layout(path: Path, top: list[_Line], columns: Columns) -> _Layout:
     """The layout of a file without a header, or the reason why its header was not found."""
     order = columns.unnamed_order
-    widths = range(max(2, len(columns.required)), len(order) + 1) if order else range(3, 1 << 30)
+    if order and columns.verbatim:
+        return _Layout("\t", list(order), next((at for at, line in top if "\t" in line), top[0][0]))
+    widths = range(max(2, len(columns.required)), len(order) + 1)
+    if not order:  # wider than a title with a comma in it, where the table is
+        widths = range(columns.fewest + 1, 1 << 30)
     tables = {each: [_cells(line, each) for _, line in top] for each in _DELIMITERS}
     delimiter = max(tables, key=lambda each: sum(_filled(row) in widths for row in tables[each]))
     rows = tables[delimiter]
     first = next((at for at, row in enumerate(rows) if _filled(row) >= widths.start), 0)
     named = columns.among(map(field_key, rows[first]))
-    if _filled(rows[first]) not in widths or len(named) >= len(columns.required) - 1:
+    if not order or _filled(rows[first]) not in widths or len(named) >= len(columns.required) - 1:
         missing = next((each for each in columns.required if each not in named), None)
         found = ", ".join(repr(cell[:20]) for cell in rows[first][:12])
         problem = f"no column {columns.describe(missing)}" if missing else "only one column"

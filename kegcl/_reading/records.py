@@ -27,6 +27,10 @@ class Columns:
     anchored: tuple[str, ...] = ()
     #: The order of the columns in a file with no header. Empty where a header is needed.
     unnamed_order: tuple[str, ...] = ()
+    #: For a published layout, in which a quote between tabs is a character like any other.
+    verbatim: bool = False
+    #: The fewest columns that a header may have.
+    fewest: int = 2
 
     def among(self, keys: Iterable[str]) -> set[str]:
         """The columns that `keys` name."""
@@ -98,6 +102,11 @@ class Record(NamedTuple):
 
 def clean_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def label_key(label: str) -> str:
+    """One spelling for a class, whatever its case, the width of its letters or a full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".") or label
 
 
 @lru_cache(1024)

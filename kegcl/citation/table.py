@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from kegcl._markdown import markdown_table
+
 _DATASETS = {"citeseer": "CiteSeer", "cora": "Cora", "pubmed": "PubMed", "custom": "your network"}
 # Kipf and Welling (2017), and for the last two, Veličković et al. (2018): CiteSeer, Cora, PubMed.
 _PUBLISHED = {
@@ -25,11 +27,11 @@ def accuracy_table(results: Mapping[str, Mapping[str, Any]]) -> str:
     header = ["model"]
     for name in datasets:
         header += [_DATASETS[name], *([] if name == "custom" else ["published"])]
-    rows = [header, ["---"] * len(header)]
+    rows = []
     for model, cells in results.items():
         published = dict(zip(_DATASETS, _PUBLISHED[model], strict=False))
         rows.append(row := [f"`{model}`"])
         for name in datasets:
             row.append(f"{100 * cells[name]['mean']:.1f} ± {100 * cells[name]['std']:.1f}")
             row += [f"{published[name]:.1f}"] if name in published else []
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return markdown_table(header, rows)

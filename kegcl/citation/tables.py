@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from kegcl._reading.records import Columns, Record, field_key
+from kegcl._reading.records import Columns, Record, field_key, label_key
 from kegcl._reading.splits import split_name
 from kegcl._reading.tables import read_table
 from kegcl.citation.network import Network, distinct_edges
@@ -100,10 +100,10 @@ class _NodeTable:
         if split and not label:
             raise record.error(f"a node of the {split} split needs a label")
         if label:
-            self.spellings.setdefault(label.casefold(), label)
+            self.spellings.setdefault(label_key(label), label)
         if len(self.spellings) > MAX_CLASSES:
             raise record.error(f"more labels than the limit of {MAX_CLASSES:,}")
-        self.labels.append(label.casefold())
+        self.labels.append(label_key(label))
         self.splits.append(split)
 
     def _features(self, record: Record, key: str, value: Any) -> dict[tuple[str, Any], float]:

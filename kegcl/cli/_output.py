@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from kegcl.errors import KegclError, printable
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 
 
 def show_lines(lines: Iterable[str]) -> None:

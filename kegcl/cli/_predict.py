@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from kegcl._table_files import check_output_path
+from kegcl.cli._files import require_new_output
 from kegcl.cli._models import open_model
-from kegcl.errors import InputError
 from kegcl.qa.model_header import read_model_header
-from kegcl.qa.prediction_files import check_predictions_path, save_predictions
+from kegcl.qa.prediction_files import save_predictions
 from kegcl.qa.question_files import read_question_file
 
 
 def predict_file(file: Path, output: Path, model: Path) -> dict[str, Any]:
     """Write the predictions, and sum them up."""
-    check_predictions_path(output)
-    if output.exists() and file.exists() and output.samefile(file):
-        raise InputError(output, "is the file of questions; name another output")
+    check_output_path(output)
+    require_new_output(output, file, "the file of questions")
     params = read_model_header(model).params
     rows = read_question_file(file, passage_field=params.questions.passage_field)
 

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from kegcl import paths
-from kegcl.cli._output import one_line_errors, show_json, show_lines
-from kegcl.errors import KegclError
+from kegcl.cli import _sift
+from kegcl.cli._files import as_source, require_project
+from kegcl.cli._output import JsonFlag, one_line_errors, show_json, show_lines
 
 _PARAMS = Path("params.yaml")
 
@@ -20,7 +21,6 @@ _Concept = Annotated[
     typer.Option(help="The word to define for the question. By default, its longest concept."),
 ]
 _Model = Annotated[Path, typer.Option(metavar="DIR", help="A trained model's folder.")]
-_Json = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 
 app = typer.Typer(
     help="Commonsense question answering with KE-GCL. `dvc repro` runs the pipeline.",
@@ -28,6 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(_sift.app, name="sift")
 
 
 @app.command()
@@ -77,13 +78,12 @@ def preset(
     from kegcl.presets import preset_text
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
-    sources = {key: _as_source(path) for key, path in given.items() if path}
+    sources = {key: as_source(path) for key, path in given.items() if path}
     # Metrics name their data set, and other questions are not the sample.
     dataset = {"dataset": "custom"} if questions and name.lower() == "sample" else {}
     with one_line_errors():
         text = preset_text(name.lower(), {"sources": sources, **dataset})
-        if not Path("dvc.yaml").is_file():
-            raise KegclError("no dvc.yaml here; run this in the project's top folder")
+        require_project()
         write_text(_PARAMS, text)
         typer.echo(f"Wrote the {name} preset to {_PARAMS}.")
         for key, path in missing_sources(load_params(_PARAMS)):
@@ -111,7 +111,7 @@ def inspect(
         typer.Option(metavar="DIR", help="Use this model's graph and glossary, not the project's."),
     ] = None,
     facts: Annotated[int, typer.Option(min=0, help="Facts to list for each choice.")] = 8,
-    as_json: _Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Show a question's grounded spans, subgraphs and definitions. It needs no trained model.
 
@@ -143,7 +143,7 @@ def ask(
         Path | None,
         typer.Option(dir_okay=False, help="Also draw the subgraphs, in this offline page."),
     ] = None,
-    as_json: _Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Answer one question, and show the paths and definitions behind the answer.
 
@@ -187,7 +187,7 @@ def predict(
         ),
     ],
     model: _Model = paths.MODEL,
-    as_json: _Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Answer a file of questions."""
     from kegcl.cli._predict import predict_file
@@ -248,7 +248,7 @@ def compare(
         Path | None,
         typer.Option(dir_okay=False, help="Also draw the comparison, as .png, .svg or .pdf."),
     ] = None,
-    as_json: _Json = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Compare runs over seeds: mean, spread, and the paired difference with its interval.
 
@@ -268,9 +268,3 @@ def compare(
         show_json(comparison_json(comparison))
     else:
         show_lines(comparison_lines(comparison))
-
-
-def _as_source(path: Path) -> str:
-    """Relative inside the project and absolute outside, so that `--temp` runs find it."""
-    path, project = path.resolve(), Path.cwd().resolve()
-    return (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import group_sum
+from kegcl.nn.segments import group_reduce, group_sum
 
 
 class MeanReadout(nn.Module):
@@ -14,6 +14,16 @@ class MeanReadout(nn.Module):
 
     def forward(self, x: Tensor, graph: GraphBatch, node_mask: Tensor | None = None) -> Tensor:
         return _means(x, graph.batch, graph.graph_count, node_mask)
+
+
+class MaxReadout(nn.Module):
+    """g = the largest of each feature over a graph's nodes, or 0 without any.
+
+    Shapes: x [nodes, width] → [graphs, width].
+    """
+
+    def forward(self, x: Tensor, graph: GraphBatch) -> Tensor:
+        return group_reduce(x.T, graph.batch, graph.graph_count, "amax").T
 
 
 class TypedReadout(nn.Module):

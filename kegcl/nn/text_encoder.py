@@ -69,10 +69,16 @@ class TextEncoder(nn.Module):
         return self
 
     def forward(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        return self.pool(self.states(input_ids, token_type_ids, attention_mask), attention_mask)
+
+    def states(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """The last layer, as [texts, tokens, width]."""
         segments = {"token_type_ids": token_type_ids} if self._takes_segments else {}
         mask = attention_mask.bool()[:, None, None] if self._takes_4d_mask else attention_mask
         output = self.lm(input_ids=input_ids, attention_mask=mask, **segments)
-        states = output.last_hidden_state.float()
+        return output.last_hidden_state.float()
+
+    def pool(self, states: Tensor, attention_mask: Tensor) -> Tensor:
         if self._pooling == "first":
             return states[:, 0]
         return (states * attention_mask.unsqueeze(2)).sum(dim=1) / attention_mask.sum(1, True)

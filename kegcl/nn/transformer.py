@@ -1,14 +1,11 @@
 """The transformer as a graph network, in which every two nodes of a graph are neighbours."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import spread
-from kegcl.nn.sparse import stable_order
+from kegcl.nn.padding import Padding
 
 
 class CompleteGraphAttention(nn.Module):
@@ -29,19 +26,19 @@ class CompleteGraphAttention(nn.Module):
         self.output = nn.Linear(width, width)
 
     def forward(self, x: Tensor, graph: GraphBatch, node_mask: Tensor | None = None) -> Tensor:
-        slot, size = graph.kept("padding", lambda: _padding(graph))
-        shape = graph.graph_count, size
-
-        def padded(values: Tensor) -> Tensor:
-            room = values.new_zeros(graph.graph_count * size, *values.shape[1:])
-            return room.index_copy(0, slot, values).unflatten(0, shape)
-
-        present = padded(torch.ones_like(slot).bool() if node_mask is None else node_mask)
-        visible = present[:, None, None] | torch.eye(size, dtype=torch.bool, device=x.device)
-        parts = padded(self.project(x)).unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        padding = Padding.of(graph)
+        present = padding.pad(
+            torch.ones_like(graph.batch).bool() if node_mask is None else node_mask
+        )
+        visible = present[:, None, None] | torch.eye(
+            padding.size, dtype=torch.bool, device=x.device
+        )
+        parts = (
+            padding.pad(self.project(x)).unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        )
         query, key, value = parts.unbind()
         attended = scaled_dot_product_attention(query, key, value, attn_mask=visible)
-        return self.output(attended.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, slot))
+        return self.output(padding.unpad(attended.transpose(1, 2).flatten(2)))
 
 
 class TransformerBlock(nn.Module):
@@ -61,17 +58,3 @@ class TransformerBlock(nn.Module):
     def forward(self, x: Tensor, graph: GraphBatch, node_mask: Tensor | None = None) -> Tensor:
         x = self.norms[0](x + self.attention(x, graph, node_mask))
         return self.norms[1](x + self.mlp(x))
-
-
-class _Padding(NamedTuple):
-    #: Each node's place in a flattened [graphs, size].
-    slot: Tensor
-    size: int
-
-
-def _padding(graph: GraphBatch) -> _Padding:
-    order = stable_order(graph.batch, graph.graph_count)
-    owner = spread(graph.batch, order)
-    place = torch.arange(len(owner), device=owner.device) - torch.searchsorted(owner, owner)
-    size = int(place.max()) + 1 if len(place) else 1
-    return _Padding(torch.empty_like(place).scatter_(0, order, owner * size + place), size)

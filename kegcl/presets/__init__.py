@@ -29,6 +29,11 @@ def preset_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
     """A preset as the text of params.yaml, comments included."""
     if name not in PRESETS:
         raise KegclError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
+    return recipe_text(name, changes)
+
+
+def recipe_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
+    """As `preset_text`, for any pipeline's recipe, such as sift/cpu."""
     yaml, text = YAML(), StringIO()
     yaml.width = 4096  # never fold a long path
     yaml.representer.add_representer(

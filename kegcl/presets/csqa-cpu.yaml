@@ -6,6 +6,7 @@ sources:
   wiktionary: data/raw/raw-wiktextract-data.jsonl.gz
 retrieve:
   max_nodes: 48
+  hints: true
 context:
   max_description_tokens: 8
 lm:
@@ -14,6 +15,8 @@ lm:
   learning_rate: 5.0e-5
 graph:
   width: 96
+  readout: by_type
+  count_edges: true
 scorer:
   width: 96
 train:

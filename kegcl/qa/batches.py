@@ -1,13 +1,13 @@
 """The tensors of a batch of questions."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from kegcl.nn.graph import GraphBatch
 from kegcl.qa.subgraphs import NodeType
+from kegcl.training.batches import Tensors
 
 
 def edge_type_count(relation_count: int) -> int:
@@ -15,23 +15,8 @@ def edge_type_count(relation_count: int) -> int:
     return 2 * (relation_count + 2)
 
 
-@dataclass(frozen=True)
-class _Tensors:
-    def to(self, device: torch.device | str) -> Self:
-        device = torch.device(device)
-        movable = {name: value for name, value in vars(self).items() if hasattr(value, "to")}
-        return replace(self, **{name: _moved(value, device) for name, value in movable.items()})
-
-
-def _moved(value: Any, device: torch.device) -> Any:
-    if isinstance(value, Tensor) and value.is_cpu and device.type == "cuda":
-        # A copy from ordinary memory would wait for all that the GPU has been given to do.
-        return value.pin_memory().to(device, non_blocking=True)
-    return value.to(device)
-
-
 @dataclass(frozen=True, kw_only=True)
-class SubgraphBatch(_Tensors):
+class SubgraphBatch(Tensors):
     """A graph for each pair. The concept nodes of all pairs come first, then each one's context.
 
     Every edge is here once, the context nodes' included. `structure` adds the inverses.
@@ -72,7 +57,7 @@ class SubgraphBatch(_Tensors):
 
 
 @dataclass(frozen=True, kw_only=True)
-class QuestionBatch(_Tensors):
+class QuestionBatch(Tensors):
     """A row for each (question, choice) pair. Questions may differ in their number of choices.
 
     Where processes share a batch, the inputs are one process's part of it, and `question`,

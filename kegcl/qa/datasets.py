@@ -1,20 +1,14 @@
 """Data sets: which files hold their questions, and how those are split."""
 
-import hashlib
-import json
-import re
-import sys
-import tempfile
-import zipfile
-import zlib
-from collections import defaultdict
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from kegcl._reading.lines import format_suffix, read_lines
-from kegcl._reading.splits import SPLIT_WORDS
+from kegcl._reading.archives import unpacked
+from kegcl._reading.lines import read_lines
+from kegcl._reading.splits import hold_out, split_files
 from kegcl._reading.tables import TABLE_SUFFIXES
-from kegcl.errors import InputError, first_line
+from kegcl.errors import InputError
 from kegcl.params import QuestionParams
 from kegcl.qa.question_files import QuestionRow, read_question_file, require_distinct_ids
 from kegcl.qa.questions import SPLITS, UNLABELLED, Question
@@ -78,11 +72,11 @@ def _openbook_split(source: Path, params: QuestionParams) -> _Splits:
     archive = source if source.suffix == ".zip" else source / f"{_OPENBOOK}.zip"
     places = (source / above / part for above in ("", "Data", f"{_OPENBOOK}/Data"))
     folder = next(filter(Path.is_dir, places), None)
-    with tempfile.TemporaryDirectory() as scratch:
+    with ExitStack() as stack:
         if folder is None and archive.is_file():
             inner = f"{_OPENBOOK}/Data/{part}"
-            _unpack(archive, [f"{inner}/{name.format(split)}" for split in SPLITS], scratch)
-            folder = Path(scratch, inner)
+            members = [f"{inner}/{name.format(split)}" for split in SPLITS]
+            folder = stack.enter_context(unpacked(archive, members, what="OpenBookQA")) / inner
         folder = folder or _official_folder("obqa", source)
         return {
             split: read_question_file(folder / name.format(split), passage_field=field)
@@ -90,17 +84,9 @@ def _openbook_split(source: Path, params: QuestionParams) -> _Splits:
         }
 
 
-def _unpack(archive: Path, members: list[str], folder: str) -> None:
-    try:
-        with zipfile.ZipFile(archive) as opened:
-            opened.extractall(folder, members)
-    except (KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(archive, f"not OpenBookQA's whole archive ({first_line(error)})") from None
-
-
 def _own_split(source: Path, params: QuestionParams) -> _Splits:
     """A file for each split, or one file. Splits without a file come out of the training file."""
-    files = _split_files(source) if source.is_dir() else {"train": [source]}
+    files = split_files(source, TABLE_SUFFIXES) if source.is_dir() else {"train": [source]}
     several = sum(map(len, files.values())) > 1
     splits = {
         split: [
@@ -126,56 +112,16 @@ def _own_split(source: Path, params: QuestionParams) -> _Splits:
     return splits | _hold_out(splits["train"], shares, params.split_seed)
 
 
-def _split_files(folder: Path) -> dict[str, list[Path]]:
-    tables = [
-        path
-        for path in sorted(folder.iterdir())
-        if format_suffix(path) in TABLE_SUFFIXES and not path.name.startswith((".", "~"))
-    ]
-    if len(tables) == 1:
-        return {"train": tables}
-    files: dict[str, list[Path]] = defaultdict(list)
-    for path in tables:
-        words = set(re.findall("[a-z]+", path.name.lower()))
-        named = [split for split in SPLITS if words & SPLIT_WORDS[split]]
-        if len(named) > 1:
-            raise InputError(path, f"its name fits both {named[0]} and {named[1]}; rename it")
-        if not named:
-            print(f"{path} is not read: its name has no train, dev or test.", file=sys.stderr)
-            continue
-        shards = files[named[0]]
-        if shards and shards[0].suffixes != path.suffixes:
-            raise InputError(path, f"{shards[0].name} is also the {named[0]} split; remove one")
-        shards.append(path)
-    if "train" not in files:
-        raise InputError(folder, "holds no training file, such as train.csv or train.jsonl")
-    return files
-
-
 def _hold_out(rows: list[QuestionRow], shares: dict[str, float], seed: int) -> _Splits:
-    """Split by a seeded hash of the wording: row order plays no part, and copies stay together."""
     if not shares:
         return {}
-    hashes = [_wording_hash(row.question, seed) for row in rows]
-    ranked = sorted(
-        {each for each, row in zip(hashes, rows, strict=True) if row.answer is not None}
-    )
-    names = [
-        split
-        for split, share in shares.items()
-        if share
-        for _ in range(max(1, round(share * len(ranked))))
+    wordings = [
+        None if row.answer is None else [each.passage, each.text, sorted(each.choices)]
+        for row in rows
+        for each in [row.question]
     ]
-    if len(names) >= len(ranked):
-        problem = f"{len(ranked)} distinct questions with answers are too few to split"
-        raise InputError(rows[0].place.path, problem)
-    held = dict(zip(ranked, names, strict=False))
+    names = hold_out(wordings, shares, seed, path=rows[0].place.path, what="questions with answers")
     splits: _Splits = {split: [] for split in ("train", *shares)}
-    for each, row in zip(hashes, rows, strict=True):
-        splits[held.get(each, "train")].append(row)
+    for name, row in zip(names, rows, strict=True):
+        splits[name].append(row)
     return splits
-
-
-def _wording_hash(question: Question, seed: int) -> bytes:
-    wording = [seed, question.passage, question.text, sorted(question.choices)]
-    return hashlib.sha256(json.dumps(wording).encode()).digest()

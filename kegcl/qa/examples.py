@@ -11,10 +11,7 @@ from kegcl.qa.contexts import Contexts
 from kegcl.qa.questions import Question
 from kegcl.qa.subgraphs import NodeType, Subgraphs
 from kegcl.ragged import Ragged, concatenated_ranges, offsets_from_lengths
-
-# Shuffled questions are sorted by length within pools of this many batches. That leaves little
-# padding, and a question still gets other batch mates, its common negatives, in each epoch.
-_BATCHES_A_POOL = 32
+from kegcl.training.batches import long_tensor, padded, plan_by_length
 
 
 class Examples:
@@ -59,16 +56,7 @@ class Examples:
 
     def plan(self, batch_size: int, *, shuffle_seed: Sequence[int] | None) -> list[np.ndarray]:
         """Every question once, in batches of similar length."""
-        count = len(self.questions)
-        if shuffle_seed is None:
-            return _chunks(np.argsort(self._length, kind="stable"), batch_size)
-        random = np.random.default_rng(shuffle_seed)
-        batches = [
-            batch
-            for pool in _chunks(random.permutation(count), batch_size * _BATCHES_A_POOL)
-            for batch in _chunks(pool[np.argsort(self._length[pool], kind="stable")], batch_size)
-        ]
-        return [batches[at] for at in random.permutation(len(batches))]
+        return plan_by_length(self._length, batch_size, shuffle_seed=shuffle_seed)
 
     def pairs(self, examples: np.ndarray) -> np.ndarray:
         """These questions' rows of `contexts` and `subgraphs`."""
@@ -86,7 +74,7 @@ class Examples:
         correct = wrong = None
         if self.answers is not None:
             answers = [self.answers[at] for at in examples]
-            correct = _long(offsets_from_lengths(counts)[:-1] + answers)
+            correct = long_tensor(offsets_from_lengths(counts)[:-1] + answers)
             choices = [self.questions[at].choices for at in examples]
             wrong = torch.tensor(
                 [
@@ -96,10 +84,10 @@ class Examples:
                 ]
             )
         return QuestionBatch(
-            input_ids=_padded(input_ids, mask, self.contexts.pad_id),
-            token_type_ids=_padded(self.contexts.token_type_ids.take(pairs), mask, 0),
-            attention_mask=_long(mask),
-            question=_long(np.repeat(np.arange(len(examples)), counts)),
+            input_ids=padded(input_ids, self.contexts.pad_id),
+            token_type_ids=padded(self.contexts.token_type_ids.take(pairs), 0),
+            attention_mask=long_tensor(mask),
+            question=long_tensor(np.repeat(np.arange(len(examples)), counts)),
             correct=correct,
             wrong=wrong,
             graphs=batch_subgraphs(subgraphs, self._graph_row[pairs]) if subgraphs else None,
@@ -123,27 +111,13 @@ def batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
     similarity = [flat(subgraphs.question_similarity), flat(subgraphs.choice_similarity)]
     return SubgraphBatch(
         vectors=torch.from_numpy(subgraphs.vectors.of(distinct)).float(),
-        vector_row=_long(vector_row),
+        vector_row=long_tensor(vector_row),
         similarity=torch.from_numpy(np.column_stack(similarity)),
         hints=torch.from_numpy(flat(subgraphs.hints)),
         pagerank=torch.from_numpy(flat(subgraphs.pagerank)),
-        node_type=_long(np.concatenate([node_type, np.full(len(pairs), NodeType.CONTEXT)])),
-        batch=_long(np.concatenate([pair, np.arange(len(pairs))])),
-        edge_index=_long(np.stack([np.concatenate(heads), np.concatenate(tails)])),
-        edge_type=_long(np.concatenate([relations.values, context_relation])),
+        node_type=long_tensor(np.concatenate([node_type, np.full(len(pairs), NodeType.CONTEXT)])),
+        batch=long_tensor(np.concatenate([pair, np.arange(len(pairs))])),
+        edge_index=long_tensor(np.stack([np.concatenate(heads), np.concatenate(tails)])),
+        edge_type=long_tensor(np.concatenate([relations.values, context_relation])),
         relation_count=len(subgraphs.relations),
     )
-
-
-def _padded(rows: Ragged, mask: np.ndarray, fill: int) -> torch.Tensor:
-    padded = np.full(mask.shape, fill, np.int64)
-    padded[mask] = rows.values
-    return torch.from_numpy(padded)
-
-
-def _long(values: np.ndarray) -> torch.Tensor:
-    return torch.from_numpy(values.astype(np.int64, copy=False))
-
-
-def _chunks(values: np.ndarray, size: int) -> list[np.ndarray]:
-    return [values[start : start + size] for start in range(0, len(values), size)]

@@ -1,10 +1,6 @@
 """Predictions as Parquet, JSON Lines or a leaderboard's CSV."""
 
-import csv
-import io
-import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import softmax
 
-from kegcl.artifacts import TableFormat, write_text
-from kegcl.errors import InputError
+from kegcl._table_files import write_table
+from kegcl.artifacts import TableFormat
 
 if TYPE_CHECKING:
     from kegcl.qa.evaluation import Prediction
@@ -34,13 +30,10 @@ _PREDICTIONS = TableFormat(
         }
     ),
 )
-# What a spreadsheet would run as a formula. A signed number is only a number.
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?$)[=+@-]")
 
 
 def save_predictions(path: Path, predictions: Sequence["Prediction"]) -> None:
     """Write the format that the suffix names."""
-    check_predictions_path(path)
     rows = (
         {
             "id": each.question.id,
@@ -54,36 +47,11 @@ def save_predictions(path: Path, predictions: Sequence["Prediction"]) -> None:
         }
         for each in predictions
     )
-    _WRITERS[path.suffix.lower()](path, _PREDICTIONS.from_rows(rows))
+    table = _PREDICTIONS.from_rows(rows)
+    write_table(path, _PREDICTIONS, table, csv_columns=["id", "prediction"], csv_header=False)
 
 
 def load_scores(path: Path) -> dict[str, np.ndarray]:
     """Each question's scores, by its id, from a Parquet file."""
     table, _ = _PREDICTIONS.read(path)
     return dict(zip(table["id"].to_pylist(), table["scores"].to_numpy(), strict=True))
-
-
-def check_predictions_path(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
-        raise InputError(path, f"the output's name must end in one of {', '.join(_WRITERS)}")
-
-
-def _write_csv(path: Path, table: pa.Table) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row.values()]
-        for row in table.select(["id", "prediction"]).to_pylist()
-    )
-    write_text(path, text.getvalue())
-
-
-def _write_json_lines(path: Path, table: pa.Table) -> None:
-    lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in table.to_pylist())
-    write_text(path, "".join(lines))
-
-
-_WRITERS: dict[str, Callable[[Path, pa.Table], None]] = {
-    ".csv": _write_csv,
-    ".jsonl": _write_json_lines,
-    ".parquet": lambda path, table: _PREDICTIONS.write(path, [table]),
-}

@@ -38,7 +38,8 @@ def run_identity(settings: Any, files: Iterable[Path], weights: Mapping[str, Ten
     """A digest of what decides a run: JSON settings, files or folders, and its first weights."""
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
     for source in files:
-        for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
+        within = sorted(path for path in source.rglob("*") if path.is_file())
+        for path in within if source.is_dir() else [source]:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     for weight in weights.values():

@@ -1,13 +1,14 @@
 """What accuracies over seeds do and do not show."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
 
 _DRAWS, _DRAWS_AT_ONCE = 10_000, 200
+_METRIC_DRAWS = 2_000
 
 
 class Difference(NamedTuple):
@@ -48,6 +49,32 @@ def paired_difference(marks: np.ndarray, baseline: np.ndarray, *, same_seeds: bo
         draws.append((by_question * shares(marks.shape[1])).sum(axis=1))
     low, high = np.quantile(draws, [0.025, 0.975]).tolist()
     return Difference(float(marks.mean() - baseline.mean()), low, high)
+
+
+def paired_metric_difference(
+    metric: Callable[[np.ndarray, np.ndarray], float],
+    truth: np.ndarray,
+    predictions: np.ndarray,
+    baseline: np.ndarray,
+) -> Difference:
+    """As `paired_difference`, for a `metric(truth, predicted)` that is no mean over examples.
+
+    Shapes: truth [examples]; predictions and baseline [seeds, examples], of the same seeds.
+    """
+    random, (seeds, count) = np.random.default_rng(0), predictions.shape
+
+    def difference(rows: Iterable[int], at: np.ndarray) -> float:
+        return fmean(
+            metric(truth[at], predictions[row, at]) - metric(truth[at], baseline[row, at])
+            for row in rows
+        )
+
+    draws = [
+        difference(random.choice(seeds, seeds), random.choice(count, count))
+        for _ in range(_METRIC_DRAWS)
+    ]
+    low, high = np.quantile(draws, [0.025, 0.975]).tolist()
+    return Difference(difference(range(seeds), np.arange(count)), low, high)
 
 
 def beats_guessing(accuracy: float, chances: Sequence[float], *, attempts: int = 1) -> bool:

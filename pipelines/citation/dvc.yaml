@@ -1,5 +1,6 @@
 # `dvc repro pipelines/citation/dvc.yaml`. DVC caches none of the outputs, so that `dvc pull` and
 # `dvc checkout` work in a project that has never run this.
+# Results are plain outputs, or they would flood the main pipeline's `dvc metrics show`.
 stages:
   download:
     wdir: ../..
@@ -37,6 +38,7 @@ stages:
       - stages/_stage.py
       - stages/citation/nodes.py
       - kegcl/_compiling.py
+      - kegcl/_markdown.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
@@ -84,7 +86,6 @@ stages:
     outs:
       - metrics/citation/dev.json: {cache: false}
       - metrics/citation/table.md: {cache: false}
-    metrics:
       - metrics/citation.json: {cache: false}
 
   links:
@@ -143,7 +144,7 @@ stages:
       - kegcl/training/loop.py
       - kegcl/training/processes.py
       - kegcl/training/statistics.py
-    metrics:
+    outs:
       - metrics/citation/links.json: {cache: false}
 
   draw:

@@ -60,6 +60,12 @@ def test_files_as_users_save_them(read, nodes, edges):
     assert plain(read(nodes, edges)) == plain(read())
 
 
+@pytest.mark.parametrize("label", ["x.", "\uff38"])
+def test_a_label_typed_another_way_is_the_same_class(read, label):
+    network = read(f"{NODES}e,{label},train,,\n")
+    assert (network.classes, network.labels[-1]) == (["X", "Y"], 0)
+
+
 def test_what_pandas_saves_in_any_order_of_columns(read, tmp_path):
     expected, frame = plain(read()), pd.read_csv(tmp_path / "nodes.csv").iloc[:, ::-1]
     assert plain(read(frame.to_csv())) == expected

@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from kegcl.training.statistics import beats_guessing, over_runs, paired_difference
+from kegcl.training.statistics import (
+    beats_guessing,
+    over_runs,
+    paired_difference,
+    paired_metric_difference,
+)
 
 
 def test_one_seed_gives_the_interval_of_a_paired_t_test():
@@ -28,6 +33,12 @@ def test_guessing_passes_about_once_in_twenty(attempts):
     best = (random.random((1000, attempts, 400)) < chances).mean(axis=2).max(axis=1)
     passed = [beats_guessing(each, chances, attempts=attempts) for each in best]
     assert 0.03 < np.mean(passed) < 0.08
+
+
+def test_any_metric_gets_the_interval_that_accuracy_does():
+    marks, baseline = 1.0 * (np.random.default_rng(0).random((2, 3, 300)) < 0.6)
+    found = paired_metric_difference(lambda a, b: np.mean(a == b), np.ones(300), marks, baseline)
+    assert found == pytest.approx(paired_difference(marks, baseline, same_seeds=True), abs=6e-3)
 
 
 def test_over_runs():

@@ -1,0 +1,166 @@
+"""`kegcl sift`. As in main.py, each command imports what it needs when it runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kegcl.cli._files import as_source, require_new_output, require_project
+from kegcl.cli._output import JsonFlag, one_line_errors, show_json, show_lines
+from kegcl.errors import KegclError
+from kegcl.sift import paths
+
+app = typer.Typer(
+    help="Finetuning with semantic graphs. `dvc repro pipelines/sift/dvc.yaml` trains a model.",
+    no_args_is_help=True,
+)
+
+_Parses = Annotated[
+    Path | None,
+    typer.Option(exists=True, help="Take the graphs from these SDP, MRP or CoNLL-U files."),
+]
+
+
+@app.command()
+def preset(
+    name: Annotated[
+        str, typer.Argument(help="sample; cpu (MiniLM); base (RoBERTa-base, for a GPU).")
+    ] = "base",
+    task: Annotated[str | None, typer.Option(help="A GLUE task, such as cola, or custom.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(exists=True, help="The task's folder, or your own table.")
+    ] = None,
+    dm: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="A DM treebank's folder.")
+    ] = None,
+    syntax: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="A UD treebank's folder.")
+    ] = None,
+    parses: _Parses = None,
+    hans: Annotated[Path | None, typer.Option(exists=True, help="HANS's file.")] = None,
+    diagnostics: Annotated[
+        Path | None, typer.Option(exists=True, help="GLUE's diagnostic-full.tsv.")
+    ] = None,
+) -> None:
+    """Replace pipelines/sift/params.yaml with a named recipe."""
+    from kegcl.artifacts import write_text
+    from kegcl.sift.params import PARAMS_FILE
+    from kegcl.sift.presets import load_sift_preset, sift_preset_text
+
+    given = {"task": data, "dm": dm, "syntax": syntax, "parses": parses}
+    given |= {"hans": hans, "diagnostics": diagnostics}
+    changes = {
+        "sources": {key: as_source(path) for key, path in given.items() if path},
+        **({"task": (task or "custom").lower()} if task or data else {}),
+        **({"parsing": {"by": "files"}} if parses else {}),
+    }
+    with one_line_errors():
+        params = load_sift_preset(name := name.lower(), changes)
+        if task and not data and (name == "sample" or params.task == "custom"):
+            raise KegclError(f"--task {task} needs --data with this preset")
+        require_project()
+        write_text(PARAMS_FILE, sift_preset_text(name, changes))
+    typer.echo(f"Wrote the {name} preset to {PARAMS_FILE}.")
+    if name != "sample" and not (dm or parses):
+        typer.echo(
+            f"No DM treebank can be downloaded. Put yours in {params.sources.dm}, or pass --dm or "
+            "--parses. `model: syntax` and `model: lm` need none."
+        )
+
+
+@app.command()
+def label(
+    texts: Annotated[
+        list[str] | None, typer.Argument(help="One text in quotes, or a pair.", show_default=False)
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Or a table of texts, with a header.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="Write .csv, .jsonl or .parquet."),
+    ] = None,
+    model: Annotated[
+        Path, typer.Option(metavar="DIR", help="A trained model's folder.")
+    ] = paths.MODEL,
+    parses: _Parses = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Label new texts.
+
+    kegcl sift label "The judge helped the actor." "The actor helped the judge."
+    """
+    from kegcl._table_files import check_output_path
+    from kegcl.sift.headers import LabelerHeader
+    from kegcl.sift.own_tables import read_texts, typed_example
+    from kegcl.sift.predictions import save_predictions
+
+    with one_line_errors():
+        if bool(texts) == bool(file):
+            raise KegclError("give either texts or --file")
+        if output:
+            check_output_path(output)
+            require_new_output(output, file, "the file of texts")
+        table = LabelerHeader.read(model).params.table
+        examples = list(read_texts(file, table, labelled=False)) if file else []
+        examples = examples or [typed_example(texts or [])]
+
+        from kegcl.sift.labelling import label_examples
+
+        rows = label_examples(examples, model, parses=parses)
+        if output:
+            save_predictions(output, rows)
+    if as_json:
+        keys = ("id", "prediction", "probability")
+        show_json({"labels": [{key: row[key] for key in keys} for row in rows]})
+    elif output:
+        show_lines([f"Wrote {len(rows):,} labels to {output}."])
+    else:
+        show_lines(
+            f"{row['id']}  " * bool(file)
+            + row["prediction"]
+            + (f" ({row['probability']:.0%})" if row["probability"] else "")
+            for row in rows
+        )
+
+
+@app.command()
+def parse(
+    texts: Annotated[list[str], typer.Argument(help="One or more texts, each in quotes.")],
+    svg: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also draw the graphs, in this file.")
+    ] = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Parse as this model does, not as the project does."),
+    ] = None,
+    parses: _Parses = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the graph of each text.
+
+    kegcl sift parse "The judge helped the actor." --svg graph.svg
+    """
+    from kegcl.artifacts import write_text
+    from kegcl.sift.drawing import arc_lines, draw_parses
+    from kegcl.sift.headers import LabelerHeader
+    from kegcl.sift.own_tables import typed_example
+    from kegcl.sift.params import load_sift_params
+    from kegcl.sift.parsing import parse_examples
+
+    with one_line_errors():
+        if svg and svg.suffix.lower() != ".svg":
+            raise KegclError(f"{svg}: the picture's name must end in .svg")
+        examples = [typed_example([text]) for text in texts]
+        parsing = (LabelerHeader.read(model).params if model else load_sift_params()).parsing
+        if parsing.by == "files" and not parses:
+            raise KegclError("parsing.by is files, so pass --parses")
+        parser = model / paths.OWN_PARSER if model else paths.PARSER
+        found = list(parse_examples(examples, parsing, parser=parser, files=parses).values())
+        if svg:
+            write_text(svg, draw_parses(found))
+    if as_json:
+        graphs = [each._asdict() | {"arcs": [a._asdict() for a in each.arcs]} for each in found]
+        show_json({"graphs": graphs})
+    else:
+        show_lines(line for each in found for line in arc_lines(each))

@@ -1,0 +1,22 @@
+extends: sift/sample
+task: rte
+sources:
+  task: data/sift/raw/task
+  dm: data/sift/raw/dm
+  syntax: data/sift/raw/syntax
+  hans: data/sift/raw/hans
+  diagnostics: data/sift/raw/diagnostics
+parser:
+  train:
+    epochs: 6
+    batch_size: 32
+lm:
+  learning_rate: 5.0e-5
+graph:
+  width: 96
+train:
+  batch_size: 32
+analyses:
+  sizes: []
+  seeds: 3
+  probe: false

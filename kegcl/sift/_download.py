@@ -1,0 +1,46 @@
+"""Bringing the official files to data/sift/raw, for just those sources that point there."""
+
+from pathlib import Path
+
+from kegcl._downloads import download_to
+from kegcl._http import TransferError
+from kegcl.errors import KegclError
+from kegcl.sift.glue import INFERENCE_TASKS, LAYOUTS, MRPC_FILES
+from kegcl.sift.params import SiftParams
+from kegcl.sift.paths import RAW
+
+
+def fetch_sources(params: SiftParams) -> None:
+    """A file that is there already stays. The publishers give no checksums."""
+    for source, name, url in _wanted(params):
+        if Path(getattr(params.sources, source)).absolute() != (RAW / source).absolute():
+            continue
+        if not (path := RAW / source / name).exists():
+            try:
+                download_to(path, url, None, timeout=params.download.timeout_seconds)
+            except (TransferError, OSError) as error:
+                raise KegclError(
+                    f"cannot download {url}: {error}. Set sources.{source} to a local copy, or "
+                    "its address under `download` to a mirror"
+                ) from None
+
+
+def _wanted(params: SiftParams) -> list[tuple[str, str, str]]:
+    """The key of `sources`, the name within that folder, and the address of each file."""
+    at, wanted = params.download, []
+    if params.task == "mrpc":
+        folders = at.mrpc, at.mrpc, at.glue
+        wanted += [
+            ("task", f"MRPC/{name}", f"{folder}/{name}")
+            for name, folder in zip(MRPC_FILES, folders, strict=True)
+        ]
+    elif params.task not in ("sample", "custom"):
+        name = LAYOUTS[params.task].archive_name
+        wanted.append(("task", name, f"{at.glue}/{name}"))
+    if params.task in INFERENCE_TASKS:
+        wanted.append(("hans", "heuristics_evaluation_set.txt", at.hans))
+        wanted.append(("diagnostics", "diagnostic-full.tsv", at.diagnostics))
+    if params.analyses.probe or (params.model, params.parsing.by) == ("syntax", "parser"):
+        names = (f"en_ewt-ud-{split}.conllu" for split in ("train", "dev", "test"))
+        wanted += [("syntax", name, f"{at.syntax}/{name}") for name in names]
+    return wanted

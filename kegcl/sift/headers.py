@@ -1,0 +1,58 @@
+"""The JSON file that says what a stored parser or model is. It is written last."""
+
+import json
+from pathlib import Path
+from typing import ClassVar, Self
+
+from pydantic import BaseModel
+
+from kegcl.artifacts import check_format, write_json
+from kegcl.errors import InputError, first_line
+from kegcl.sift.params import LabelerParams, ParserParams
+from kegcl.sift.tokenization import Tokenization
+
+_FILE = "sift.json"
+
+
+class _Header(BaseModel):
+    _format: ClassVar[str]
+    _version: ClassVar[int] = 1
+
+    def write(self, folder: Path) -> None:
+        kind = {"format": self._format, "version": self._version}
+        write_json(folder / _FILE, kind | self.model_dump())
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        if not (path := folder / _FILE).is_file():
+            remedy = "`dvc repro pipelines/sift/dvc.yaml` makes one where the model needs it"
+            raise InputError(folder, f"holds no {cls._format}; {remedy}")
+        try:
+            content = json.loads(path.read_bytes())
+            check_format(path, content, name=cls._format, version=cls._version)
+            return cls.model_validate(content)
+        except (ValueError, AttributeError) as error:
+            raise InputError(path, f"damaged ({first_line(error)})") from None
+
+
+class ParserHeader(_Header):
+    _format: ClassVar[str] = "parser"
+
+    params: ParserParams
+    trees: bool
+    probe: bool
+    labels: list[str]
+    tokenization: Tokenization
+    token_limit: int
+
+
+class LabelerHeader(_Header):
+    _format: ClassVar[str] = "SIFT model"
+
+    params: LabelerParams
+    classes: list[str]
+    metrics: list[str]
+    relations: list[str]
+    text_count: int
+    #: For regression, the training labels' mean and spread. The model works in units of these.
+    scale: tuple[float, float]

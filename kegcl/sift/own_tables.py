@@ -1,0 +1,108 @@
+"""The reader of a user's own table of one or two texts and a label."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from kegcl._reading.records import Columns, Record, field_key, label_key
+from kegcl._reading.splits import hold_out, split_files, split_name
+from kegcl._reading.tables import TABLE_SUFFIXES, read_table
+from kegcl.errors import InputError, KegclError, Place
+from kegcl.sift.params import Table
+from kegcl.sift.tasks import Example, Task
+
+# Some copies of MNLI have a text of 106,000, where a stray quote once swallowed many rows.
+MAX_TEXT_CHARACTERS = 130_000
+MAX_CLASSES = 1_000
+
+_FIRST = ("text", "text1", "texta", "sentence1", "premise", "question1", "question", "sentence")
+_SECOND = ("text2", "textb", "sentence2", "hypothesis", "question2", "sentence")
+_LABEL = ("label", "goldlabel", "class", "score", "target")
+
+
+def read_own_task(source: Path, params: Table) -> Task:
+    """One file, with a `split` column or without, or a folder with a file for each split."""
+    files = split_files(source, TABLE_SUFFIXES) if source.is_dir() else {"": [source]}
+    examples = [
+        each._replace(split=each.split or split * (len(files) > 1))
+        for split, paths in files.items()
+        for path in paths
+        for each in read_texts(path, params, labelled=split != "test")
+    ]
+    spellings: dict[str, str] = {}
+    for each in examples:
+        if len(each.texts) != len(examples[0].texts):
+            raise KegclError(f"{each.place}: has not as many texts as {examples[0].place}")
+        if each.label and not params.regression:
+            spellings.setdefault(label_key(each.label), each.label)
+            if len(spellings) > MAX_CLASSES:
+                problem = f"more labels than the limit of {MAX_CLASSES:,}"
+                raise KegclError(f"{each.place}: {problem}; for numbers, set table.regression")
+    if not params.regression and len(spellings) < 2:
+        raise InputError(source, f"needs at least two different labels, has {len(spellings)}")
+    examples = [
+        each._replace(
+            split=split, label=each.label and spellings.get(label_key(each.label), each.label)
+        )
+        for each, split in zip(examples, _splits(source, examples, params), strict=True)
+    ]
+    metrics = ["pearson", "spearman"] if params.regression else ["accuracy", "matthews"]
+    return Task(examples, [spellings[key] for key in sorted(spellings)], metrics)
+
+
+def read_texts(path: Path, params: Table, *, labelled: bool) -> Iterator[Example]:
+    """Without `labelled`, the column of labels may be missing. Their cells always may be empty."""
+    given = [(field_key(name),) for name in params.text_columns]
+    first, second = (*given, (), ())[:2] if given else (_FIRST, _SECOND)
+    label = (field_key(params.label_column),) if params.label_column else _LABEL
+    names = {first[0]: first, label[0]: label, "split": ("split",)} | (
+        {second[0]: second} if second else {}
+    )
+    required = (first[0], *(second[:1] if given else ()), *label[:labelled])
+    columns = Columns(names=names, required=required, anchored=(*second[:1], "split"), fewest=1)
+    row = -1
+    for row, record in enumerate(read_table(path, columns)):
+        one = next(name for name in first if name in record.fields)
+        other = [name for name in second if name in record.fields and name != one][:1]
+        yield Example(
+            id=record.text(record.first(["id", "idx", "index"]), "id", limit=500) or str(row),
+            split=split_name(record, record.fields.get("split")) or "",
+            texts=[
+                record.required_text(record.fields[name], name, limit=MAX_TEXT_CHARACTERS)
+                for name in (one, *other)
+            ],
+            label=label_text(record, record.first(label), regression=params.regression),
+            groups=[],
+            place=str(record.place),
+        )
+    if row < 0:
+        raise InputError(path, "holds no examples")
+
+
+def typed_example(texts: Sequence[str]) -> Example:
+    """One text or a pair, from the command line or a program."""
+    record = Record({}, Place(Path("the given text")))
+    checked = [record.required_text(each, "it", limit=MAX_TEXT_CHARACTERS) for each in texts]
+    return Example("0", "", checked, None, [], str(record.place))
+
+
+def label_text(record: Record, value: Any, *, regression: bool) -> str | None:
+    if not regression:
+        return record.text(value, "the label", limit=500)
+    number = record.number(value, "the label")
+    return None if number is None else repr(number)
+
+
+def _splits(source: Path, examples: list[Example], params: Table) -> list[str]:
+    """Splits that nothing names come out of the training examples."""
+    named = {each.split for each in examples if each.label} - {""}
+    shares = {} if "dev" in named else {"dev": params.dev_share}
+    shares |= {"test": params.test_share} if named <= {"train"} else {}
+    wordings = [
+        each.texts if each.label and each.split in ("", "train") else None for each in examples
+    ]
+    held = hold_out(wordings, shares, params.split_seed, path=source, what="labelled texts")
+    return [
+        "unlabelled" if each.label is None else split if wording else each.split
+        for each, wording, split in zip(examples, wordings, held, strict=True)
+    ]

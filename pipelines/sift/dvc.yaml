@@ -1,0 +1,465 @@
+# `dvc repro pipelines/sift/dvc.yaml`. DVC caches none of the outputs, so that `dvc pull` and
+# `dvc checkout` work in a project that has never run this. kegcl's cache keeps parsers and parses.
+# Only eval.json is a DVC metric, since more would flood the main pipeline's `dvc metrics show`.
+stages:
+  download:
+    wdir: ../..
+    cmd: python -m stages.sift.download
+    params:
+      - pipelines/sift/params.yaml:
+          [task, model, sources, parsing.by, analyses.probe, download]
+    deps:
+      - stages/_stage.py
+      - stages/sift/download.py
+      - kegcl/_downloads.py
+      - kegcl/_http.py
+      - kegcl/_progress.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/paths.py
+      - kegcl/_reading/archives.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/splits.py
+      - kegcl/_reading/tables.py
+      - kegcl/sift/_download.py
+      - kegcl/sift/glue.py
+      - kegcl/sift/own_tables.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/tasks.py
+    outs:
+      - data/sift/raw: {cache: false, persist: true}
+
+  read_task:
+    wdir: ../..
+    cmd: python -m stages.sift.read_task
+    params:
+      - pipelines/sift/params.yaml:
+          [task, table, sources.task, sources.hans, sources.diagnostics]
+    deps:
+      - ${sources.task}
+      - ${sources.hans}
+      - ${sources.diagnostics}
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/read_task.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/paths.py
+      - kegcl/_reading/archives.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/splits.py
+      - kegcl/_reading/tables.py
+      - kegcl/sift/glue.py
+      - kegcl/sift/own_tables.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/tasks.py
+    outs:
+      - data/sift/examples: {cache: false}
+      - metrics/sift/examples.json: {cache: false}
+
+  train_parser:
+    wdir: ../..
+    cmd: python -m stages.sift.train_parser
+    params:
+      - pipelines/sift/params.yaml:
+          [model, parsing.by, parser, sources.dm, sources.syntax, sources.gold_dm]
+    deps:
+      - ${sources.dm}
+      - ${sources.syntax}
+      - ${sources.gold_dm}
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/train_parser.py
+      - kegcl/_prefetch.py
+      - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/_project/imports.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/splits.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/conllu.py
+      - kegcl/sift/decoding.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/mrp.py
+      - kegcl/sift/parse_files.py
+      - kegcl/sift/parser.py
+      - kegcl/sift/parser_model.py
+      - kegcl/sift/parser_training.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/pieces.py
+      - kegcl/sift/sdp.py
+      - kegcl/sift/tokenization.py
+      - kegcl/training/_faults.py
+      - kegcl/training/_stepper.py
+      - kegcl/training/batches.py
+      - kegcl/training/checkpoints.py
+      - kegcl/training/finished.py
+      - kegcl/training/history.py
+      - kegcl/training/loop.py
+      - kegcl/training/processes.py
+    outs:
+      - data/sift/parser: {cache: false}
+      - metrics/sift/parser.json: {cache: false}
+
+  parse:
+    wdir: ../..
+    cmd: python -m stages.sift.parse
+    params:
+      - pipelines/sift/params.yaml:
+          [model, parsing, sources.parses]
+    deps:
+      - data/sift/examples
+      - data/sift/parser
+      - ${sources.parses}
+      - stages/_stage.py
+      - stages/sift/parse.py
+      - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/_project/imports.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/splits.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/conllu.py
+      - kegcl/sift/decoding.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/mrp.py
+      - kegcl/sift/parse_files.py
+      - kegcl/sift/parser.py
+      - kegcl/sift/parser_model.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/parsing.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/pieces.py
+      - kegcl/sift/sdp.py
+      - kegcl/sift/spacy_trees.py
+      - kegcl/sift/tasks.py
+      - kegcl/sift/tokenization.py
+      - kegcl/training/batches.py
+      - kegcl/training/checkpoints.py
+      - kegcl/training/finished.py
+      - kegcl/training/history.py
+      - kegcl/training/processes.py
+    outs:
+      - data/sift/parses: {cache: false}
+
+  train:
+    wdir: ../..
+    cmd: python -m stages.sift.train
+    params:
+      - pipelines/sift/params.yaml:
+          [task, model, seed, table, parsing, lm, graph, train]
+    deps:
+      - data/sift/examples
+      - data/sift/parser
+      - data/sift/parses
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/train.py
+      - kegcl/_prefetch.py
+      - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/_project/imports.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/cross_attention.py
+      - kegcl/nn/features.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/padding.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
+      - kegcl/nn/segments.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/batches.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/labeler.py
+      - kegcl/sift/metrics.py
+      - kegcl/sift/model.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/pieces.py
+      - kegcl/sift/tasks.py
+      - kegcl/sift/tokenization.py
+      - kegcl/training/_faults.py
+      - kegcl/training/_stepper.py
+      - kegcl/training/batches.py
+      - kegcl/training/checkpoints.py
+      - kegcl/training/curves.py
+      - kegcl/training/history.py
+      - kegcl/training/loop.py
+      - kegcl/training/processes.py
+    outs:
+      - data/sift/model: {cache: false}
+      - metrics/sift/train_curve.csv: {cache: false}
+      - metrics/sift/dev_curve.csv: {cache: false}
+      - metrics/sift/train.json: {cache: false}
+
+  evaluate:
+    wdir: ../..
+    cmd: python -m stages.sift.evaluate
+    params:
+      - pipelines/sift/params.yaml:
+          [task]
+    deps:
+      - data/sift/examples
+      - data/sift/parses
+      - data/sift/model
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/evaluate.py
+      - kegcl/_prefetch.py
+      - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
+      - kegcl/_table_files.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/cross_attention.py
+      - kegcl/nn/features.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/padding.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
+      - kegcl/nn/segments.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/batches.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/labeler.py
+      - kegcl/sift/metrics.py
+      - kegcl/sift/model.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/pieces.py
+      - kegcl/sift/predictions.py
+      - kegcl/sift/tasks.py
+      - kegcl/sift/tokenization.py
+      - kegcl/training/_faults.py
+      - kegcl/training/_stepper.py
+      - kegcl/training/batches.py
+      - kegcl/training/checkpoints.py
+      - kegcl/training/history.py
+      - kegcl/training/loop.py
+      - kegcl/training/processes.py
+    outs:
+      - data/sift/predictions: {cache: false}
+    metrics:
+      - metrics/sift/eval.json: {cache: false}
+
+  hans:
+    wdir: ../..
+    cmd: python -m stages.sift.hans
+    deps:
+      - data/sift/predictions
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/hans.py
+      - kegcl/_markdown.py
+      - kegcl/_table_files.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/paths.py
+      - kegcl/sift/analyses.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/metrics.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/predictions.py
+      - kegcl/sift/tasks.py
+      - kegcl/sift/tokenization.py
+    outs:
+      - metrics/sift/hans.md: {cache: false}
+      - metrics/sift/hans.json: {cache: false}
+
+  diagnostics:
+    wdir: ../..
+    cmd: python -m stages.sift.diagnostics
+    params:
+      - pipelines/sift/params.yaml:
+          [task]
+    deps:
+      - data/sift/predictions
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/diagnostics.py
+      - kegcl/_markdown.py
+      - kegcl/_table_files.py
+      - kegcl/artifacts.py
+      - kegcl/errors.py
+      - kegcl/paths.py
+      - kegcl/sift/analyses.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/metrics.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/predictions.py
+      - kegcl/sift/tasks.py
+      - kegcl/sift/tokenization.py
+    outs:
+      - metrics/sift/diagnostics.md: {cache: false}
+      - metrics/sift/diagnostics.json: {cache: false}
+
+  efficiency:
+    wdir: ../..
+    cmd: python -m stages.sift.efficiency
+    params:
+      - pipelines/sift/params.yaml:
+          [model, lm, graph, train, analyses.sizes, analyses.seeds]
+    deps:
+      - data/sift/examples
+      - data/sift/parses
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/efficiency.py
+      - kegcl/_prefetch.py
+      - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/_project/imports.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/cross_attention.py
+      - kegcl/nn/features.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/padding.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
+      - kegcl/nn/segments.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/batches.py
+      - kegcl/sift/efficiency.py
+      - kegcl/sift/efficiency_plot.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/labeler.py
+      - kegcl/sift/metrics.py
+      - kegcl/sift/model.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/pieces.py
+      - kegcl/sift/tasks.py
+      - kegcl/sift/tokenization.py
+      - kegcl/training/_faults.py
+      - kegcl/training/_stepper.py
+      - kegcl/training/batches.py
+      - kegcl/training/checkpoints.py
+      - kegcl/training/finished.py
+      - kegcl/training/history.py
+      - kegcl/training/loop.py
+      - kegcl/training/processes.py
+      - kegcl/training/statistics.py
+    outs:
+      - metrics/sift/efficiency.png: {cache: false}
+      - metrics/sift/efficiency.json: {cache: false}
+
+  probe:
+    wdir: ../..
+    cmd: python -m stages.sift.probe
+    params:
+      - pipelines/sift/params.yaml:
+          [analyses.probe, parser, sources.dm, sources.syntax]
+    deps:
+      - ${sources.dm}
+      - ${sources.syntax}
+      - stages/_stage.py
+      - stages/sift/_results.py
+      - stages/sift/probe.py
+      - kegcl/_markdown.py
+      - kegcl/_prefetch.py
+      - kegcl/_progress.py
+      - kegcl/_stored_encoders.py
+      - kegcl/artifacts.py
+      - kegcl/cache.py
+      - kegcl/errors.py
+      - kegcl/hardware.py
+      - kegcl/paths.py
+      - kegcl/pretrained.py
+      - kegcl/ragged.py
+      - kegcl/_project/imports.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/splits.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/sparse.py
+      - kegcl/nn/text_encoder.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/conllu.py
+      - kegcl/sift/decoding.py
+      - kegcl/sift/headers.py
+      - kegcl/sift/mrp.py
+      - kegcl/sift/parse_files.py
+      - kegcl/sift/parser.py
+      - kegcl/sift/parser_model.py
+      - kegcl/sift/parser_training.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/pieces.py
+      - kegcl/sift/probing.py
+      - kegcl/sift/sdp.py
+      - kegcl/sift/tokenization.py
+      - kegcl/training/_faults.py
+      - kegcl/training/_stepper.py
+      - kegcl/training/batches.py
+      - kegcl/training/checkpoints.py
+      - kegcl/training/finished.py
+      - kegcl/training/history.py
+      - kegcl/training/loop.py
+      - kegcl/training/processes.py
+    outs:
+      - metrics/sift/probe.md: {cache: false}
+      - metrics/sift/probe.json: {cache: false}

@@ -1,0 +1,199 @@
+"""The pipeline's stages and `kegcl sift`, in this process."""
+
+import io
+import json
+import shutil
+import zipfile
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from kegcl.errors import KegclError
+from kegcl.sift import paths
+from kegcl.sift.efficiency import downsampled
+from kegcl.sift.params import PARAMS_FILE, load_sift_params
+from kegcl.sift.parse_files import read_parse_file
+from kegcl.sift.parses import load_parses
+from kegcl.sift.presets import load_sift_preset, sift_preset_text
+from kegcl.sift.tasks import Task
+from tests.commands import kegcl_in
+from tests.factories import write_files
+from tests.imports import ROOT
+from tests.sift.factories import SAMPLE, run_sift, tiny_changes, tiny_params
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, tiny_lm):
+    folder = tmp_path_factory.mktemp("sift")
+    write_files(folder, {PARAMS_FILE: sift_preset_text("sample", tiny_changes(tiny_lm))})
+    return run_sift(folder, tiny_params(tiny_lm))
+
+
+def metrics(folder, name):
+    return json.loads((folder / paths.METRICS / f"{name}.json").read_text())
+
+
+def assert_labels_as_evaluated(folder, file, *options):
+    """From a copy of the model's folder alone."""
+    away = shutil.copytree(folder / paths.MODEL, folder / "elsewhere/model").parent
+    command = "sift", "label", "--file", file, "--model", "model", "-o", "out.jsonl", *options
+    result = kegcl_in(away, *command)
+    assert result.exit_code == 0, result.output
+    found = pd.read_json(away / "out.jsonl", lines=True, dtype=False)
+    stored = pd.read_parquet(folder / paths.PREDICTIONS).query("split == 'dev'")
+    assert found.prediction.tolist() == stored.prediction.tolist()
+    assert found.probability.tolist() == pytest.approx(stored.probability.tolist(), abs=1e-4)
+    accuracy = (stored.prediction == stored.label).mean()
+    assert metrics(folder, "eval")["dev"]["accuracy"] == pytest.approx(accuracy, abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["lm", "sift", "light", "syntax"])
+def test_each_model_labels_new_texts_as_it_was_evaluated(tmp_path, tiny_lm, model):
+    run_sift(tmp_path, tiny_params(tiny_lm, model=model))
+    assert_labels_as_evaluated(tmp_path, SAMPLE / "task/dev.tsv")
+    graphs = load_parses(tmp_path / paths.PARSES).values()
+    labels = {arc.label for each in graphs for arc in each.arcs}
+    assert labels & {"BV", "det"} == {"lm": set(), "syntax": {"det"}}.get(model, {"BV"})
+    assert (tmp_path / paths.MODEL / "parser").exists() == (model in ("sift", "syntax"))
+
+
+def test_second_run_gives_the_same_and_neither_trains_a_parser_nor_parses(
+    trained, tmp_path, tiny_lm, monkeypatch
+):
+    monkeypatch.delattr("kegcl.sift.parser.Parser.parse_words")
+    assert metrics(run_sift(tmp_path, tiny_params(tiny_lm)), "eval") == metrics(trained, "eval")
+
+
+def test_analyses(trained, tmp_path, tiny_lm):
+    folder = shutil.copytree(trained, tmp_path / "project")
+    run_sift(folder, tiny_params(tiny_lm), "hans diagnostics efficiency probe")
+    stored = pd.read_parquet(folder / paths.PREDICTIONS).query("split == 'hans'")
+    own = stored[(stored.groups.str[0] == "subsequence") & (stored.label == "non-entailment")]
+    accuracy = (own.prediction != "entailment").mean()
+    assert metrics(folder, "hans")["subsequence"]["non-entailment"] == accuracy
+    assert len(metrics(folder, "diagnostics")) == 5
+    sizes = metrics(folder, "efficiency")
+    assert list(sizes) == ["32", "96"]
+    for each in sizes.values():
+        gap = each["sift"]["mean"] - each["lm"]["mean"]
+        assert each["difference"]["mean"] == pytest.approx(gap, abs=1e-3)
+    assert (folder / paths.METRICS / "efficiency.png").read_bytes().startswith(b"\x89PNG")
+    ceiling = metrics(folder, "probe")["dm"]["ceiling"]
+    assert ceiling.items() <= metrics(folder, "parser")["test"].items()
+    assert "| syntax | test | exact_match |" in (folder / paths.METRICS / "probe.md").read_text()
+
+
+def test_smaller_training_sets_lie_within_larger_ones(trained):
+    task = Task.load(trained / paths.EXAMPLES)
+    small, large, other = (
+        {each.id for each in downsampled(task, *how).split("train")}
+        for how in [(10, 0), (30, 0), (10, 1)]
+    )
+    assert (len(small), small < large, small == other) == (10, True, False)
+
+
+def own_task(folder, tiny_lm, label_of, **changes):
+    rows = [
+        f'"{each.text}",{label_of(each)},{split}\n'
+        for split in ("train", "dev")
+        for each in read_parse_file(SAMPLE / f"syntax/{split}.conllu")
+    ]
+    header = "text,label,split\n"
+    write_files(
+        folder, {"mine.csv": header + "".join(rows), "dev.csv": header + "".join(rows[96:])}
+    )
+    sources = {"task": "mine.csv", "parses": str(SAMPLE / "dm")}
+    return tiny_params(tiny_lm, task="custom", sources=sources, **changes)
+
+
+def test_given_graphs_tell_what_the_text_is_not_trained_to(tmp_path, tiny_lm):
+    changes = {"lm": {"learning_rate": 1e-9}, "graph": {"learning_rate": 0.02, "bases": None}}
+    changes |= {"parsing": {"by": "files"}, "train": {"epochs": 12, "patience": 12}}
+    params = own_task(tmp_path, tiny_lm, lambda each: "n't" in each.words, **changes)
+    assert metrics(run_sift(tmp_path, params), "eval")["dev"]["accuracy"] == 1
+    assert_labels_as_evaluated(tmp_path, tmp_path / "dev.csv", "--parses", SAMPLE / "dm")
+    assert "give these texts' parses" in kegcl_in(tmp_path, "sift", "label", "Hi").stderr
+
+    with (tmp_path / "mine.csv").open("a") as file:
+        file.write("Nobody parsed this.,True,train\n")
+    with pytest.raises(KegclError, match=r"mine.csv:114: no parse in .* matches 'Nobody parsed"):
+        run_sift(tmp_path, params)
+
+
+def test_regression_predicts_in_the_labels_own_units(tmp_path, tiny_lm):
+    changes = {"model": "lm", "table": {"regression": True}, "lm": {"learning_rate": 3e-3}}
+    changes["train"] = {"epochs": 8, "batch_size": 8}
+    run_sift(tmp_path, own_task(tmp_path, tiny_lm, lambda each: 1000 + len(each.words), **changes))
+    found = pd.read_parquet(tmp_path / paths.PREDICTIONS)[["prediction", "label"]].astype(float)
+    assert (found.prediction - found.label).abs().mean() < 1.5
+    pearson = found.prediction.corr(found.label)
+    assert metrics(tmp_path, "eval")["dev"]["pearson"] == pytest.approx(pearson, abs=1e-2)
+
+
+def test_trees_from_spacy(tmp_path, tiny_lm):
+    pytest.importorskip("en_core_web_sm")
+    run_sift(tmp_path, tiny_params(tiny_lm, model="syntax", parsing={"by": "spacy"}))
+    result = kegcl_in(tmp_path, "sift", "parse", "The dog barked.", "--model", paths.MODEL)
+    assert "  barked --nsubj--> dog" in result.stdout.splitlines()
+
+
+def test_picture_keeps_text_as_text(trained, tmp_path):
+    text = "The poet thanked the <script> & judge."
+    result = kegcl_in(trained, "sift", "parse", text, "--svg", tmp_path / "a.svg", "--json")
+    (graph,) = json.loads(result.stdout)["graphs"]
+    drawn = list(ElementTree.parse(tmp_path / "a.svg").getroot())
+    words, labels = [text[a:b] for a, b in graph["spans"]], [a["label"] for a in graph["arcs"]]
+    assert labels
+    assert sorted(each.text for each in drawn if each.text) == sorted(words + labels)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["label", "One."], "labels a pair of texts, got 1"),
+        (["label"], "either texts or --file"),
+        (["label", "a", " "], "missing or empty"),
+        (["label", "a", "b", "--model", "data"], "holds no SIFT model"),
+        (["label", "a", "b", "-o", "out.xlsx"], "must end in one of"),
+        (["parse", "a", "--svg", "a.png"], "must end in .svg"),
+        (["preset", "huge"], "no preset 'huge'"),
+        (["preset", "--task", "squad"], "task: should be 'sample'"),
+        (["preset", "--task", "custom"], "needs --data"),
+    ],
+)
+def test_commands_refuse_in_one_line(trained, arguments, message):
+    result = kegcl_in(trained, "sift", *arguments)
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert message in result.stderr
+
+
+def test_presets(tmp_path):
+    assert (ROOT / PARAMS_FILE).read_text() == sift_preset_text("sample")
+    write_files(tmp_path, {"dvc.yaml": "", "mine.csv": ""})
+    assert "No DM treebank" in kegcl_in(tmp_path, "sift", "preset", "--data", "mine.csv").stdout
+    params = load_sift_params(tmp_path / PARAMS_FILE)
+    assert (params.task, params.sources.task) == ("custom", "mine.csv")
+    assert params.lm.name == "FacebookAI/roberta-base"
+
+
+def test_official_files_are_downloaded_once(tmp_path, server, waits):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as file:
+        for split in ("train", "dev"):
+            file.writestr(
+                f"RTE/{split}.tsv", "index\tsentence1\tsentence2\tlabel\n0\ta\tb\tentailment\n"
+            )
+    server.files = {
+        "/glue/RTE.zip": archive.getvalue(),
+        **{f"/{name}": (SAMPLE / f"{name}.tsv").read_bytes() for name in ("hans", "diagnostics")},
+    }
+    keys = ("glue", "mrpc", "hans", "diagnostics", "syntax")
+    changes = {"download": {key: f"{server.url}/{key}" for key in keys}}
+    run_sift(tmp_path, load_sift_preset("cpu", changes), "download download read_task")
+    assert sorted(server.paths) == sorted(server.files)
+    counts = {"task": "rte", "train": 1, "dev": 1, "hans": 24, "diagnostics": 27}
+    assert metrics(tmp_path, "examples") == counts
+    with pytest.raises(KegclError, match=r"cannot download .*/CoLA.zip.*Set sources.task"):
+        run_sift(tmp_path, load_sift_preset("cpu", changes | {"task": "cola"}), "download")
+    with pytest.raises(KegclError, match="raw/dm: holds no treebank"):
+        run_sift(tmp_path, load_sift_preset("cpu", changes), "train_parser")
