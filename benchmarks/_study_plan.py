@@ -33,7 +33,8 @@ _ADDITIONS: dict[str, dict[str, Any]] = {
     "hints": _HINTS,
     "hints-and-summaries": _HINTS | _SUMMARIES,
 }
-_FINETUNED: dict[str, dict[str, Any]] = {"full": {}, "lm-alone": _ALONE}
+_PLAIN = {"retrieve": {"hints": False}, "graph": {"readout": "mean", "count_edges": False}}
+_FINETUNED: dict[str, dict[str, Any]] = {"lm-alone": _ALONE, "full": {}}
 
 
 class _Study(NamedTuple):
@@ -49,7 +50,7 @@ STUDIES = {
     "encoders": _Study("csqa-sweep", _ENCODERS, 3, "controls/full"),
     "additions": _Study("csqa-sweep", _ADDITIONS, 3, "controls/full"),
     "csqa": _Study(
-        "csqa-cpu", _FINETUNED | {"hints-and-summaries": _HINTS | _SUMMARIES}, 1, "csqa/lm-alone"
+        "csqa-cpu", _FINETUNED | {"edge-count": _COUNTING, "plain": _PLAIN}, 1, "csqa/lm-alone"
     ),
     "obqa": _Study("obqa-cpu", _FINETUNED, 1, "obqa/lm-alone"),
 }

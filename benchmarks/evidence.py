@@ -1,38 +1,42 @@
 """Rewrite the tables of docs/evidence.md from the results in metrics/studies."""
 
-import re
+import json
 from pathlib import Path
 
 from benchmarks._study_plan import RESULTS, STUDIES
+from benchmarks._study_tools import mean_and_spread, with_interval, with_tables
+from kegcl._markdown import markdown_table
 from kegcl.artifacts import write_text
-from kegcl.qa.comparison import Group, compare_runs
+from kegcl.qa.comparison import compare_runs
 from kegcl.qa.run_records import RunRecord, parse_run_record
 
 PAGE = Path(__file__).parents[1] / "docs/evidence.md"
-_TABLE = re.compile(r"(<!-- table of (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def with_tables(page: str) -> str:
-    return _TABLE.sub(lambda found: found[1] + _table(found[2]) + found[3], page)
+def current_page() -> str:
+    return with_tables(PAGE, lambda name: _genres() if name == "genres" else _table(name))
 
 
 def write_tables() -> None:
-    write_text(PAGE, with_tables(PAGE.read_text("utf-8")))
+    write_text(PAGE, current_page())
 
 
 def _table(name: str) -> str:
     study = STUDIES[name]
     variants = dict.fromkeys([study.baseline, *(f"{name}/{each}" for each in study.variants)])
     runs = {variant: _finished(variant) for variant in variants}
-    rows = [
-        "| variant | what differs | seeds | dev | from the first row, with its interval | test |",
-        "|---|---|---|---|---|---|",
-    ]
     baseline = next(filter(None, runs.values()), [])
-    for variant, own in runs.items():
-        cells = _cells(own, baseline) if own else ["", "0", "not run", "", ""]
-        rows.append(f"| {variant.partition('/')[2]} | {' | '.join(cells)} |")
-    return "".join(f"{row}\n" for row in rows)
+    return markdown_table(
+        [
+            "variant",
+            "what differs",
+            "seeds",
+            "dev",
+            "from the first row, with its interval",
+            "test",
+        ],
+        ([variant.partition("/")[2], *_cells(own, baseline)] for variant, own in runs.items()),
+    )
 
 
 def _finished(variant: str) -> list[RunRecord]:
@@ -41,17 +45,23 @@ def _finished(variant: str) -> list[RunRecord]:
 
 
 def _cells(runs: list[RunRecord], baseline: list[RunRecord]) -> list[str]:
+    if not runs:
+        return ["", "0", "not run", "", ""]
     dev, test = (compare_runs(baseline + runs, split=each).groups[-1] for each in ("dev", "test"))
-    changes = difference = ""
-    if dev.difference:
-        mean, low, high = (f"{100 * each:+z.1f}" for each in dev.difference)
-        changes, difference = f"`{dev.label}`", f"{mean} ({low} to {high})"
-    return [changes, str(len(runs)), _accuracy(dev), difference, _accuracy(test)]
+    changes, difference = (
+        (f"`{dev.label}`", with_interval(dev.difference)) if dev.difference else ("", "")
+    )
+    on_dev, on_test = (mean_and_spread(each.mean, each.spread) for each in (dev, test))
+    return [changes, str(len(runs)), on_dev, difference, on_test]
 
 
-def _accuracy(group: Group) -> str:
-    spread = "" if group.spread is None else f" ± {100 * group.spread:.1f}"
-    return f"{100 * group.mean:.1f}{spread}"
+def _genres() -> str:
+    results = json.loads((RESULTS / "genres.json").read_bytes())
+    rows = (
+        [f"`{layer}`", *(mean_and_spread(each["mean"], each["std"]) for each in splits.values())]
+        for layer, splits in results.items()
+    )
+    return markdown_table(["layer", "dev", "test"], rows)
 
 
 if __name__ == "__main__":

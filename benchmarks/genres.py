@@ -107,7 +107,7 @@ def main(data: Path, seeds: int = 3) -> None:
     words = {word: at for at, word in enumerate(["", *(w for w, n in counts.items() if n > 1)])}
     labels = {_universal(arc.label) for split in parses for each in split for arc in each.arcs}
     types = {label: at for at, label in enumerate(sorted(labels))}
-    splits = [_Trees(each, words, types) for each in parses]
+    train, dev, test = [_Trees(each, words, types) for each in parses]
     layers: dict[str, Callable[..., GraphLayer]] = {
         "mlp": NoPropagation,
         "gcn": GraphConvolution,
@@ -117,7 +117,7 @@ def main(data: Path, seeds: int = 3) -> None:
     finished = FinishedRuns([*files, *source_files("benchmarks/genres.py", _ROOT).values()])
     results = {}
     for name, layer in layers.items():
-        run = partial(_run, layer, len(words), *splits)
+        run = partial(_run, layer, len(words), train, dev, test)
         runs = [finished.result([name, seed], partial(run, seed)) for seed in range(seeds)]
         results[name] = over_runs(runs)
         print(name, results[name], flush=True)

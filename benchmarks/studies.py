@@ -4,25 +4,21 @@ Finished runs are skipped, and a stopped one resumes, so this can be stopped at 
 """
 
 import json
-import platform
 import shutil
 from collections.abc import Iterator
-from contextlib import chdir, suppress
-from fnmatch import fnmatch
+from contextlib import chdir
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import pandas as pd
-import torch
 import typer
-from filelock import BaseFileLock, FileLock, Timeout
 
 from benchmarks._processes import run
 from benchmarks._study_plan import RESULTS, STUDIES
+from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.evidence import write_tables
 from kegcl import paths
 from kegcl.artifacts import write_json
-from kegcl.cache import cache_folder
 from kegcl.params import ModelParams, Params
 from kegcl.presets import load_preset, preset_text
 from kegcl.qa.run_records import parse_run_record
@@ -34,42 +30,29 @@ _ROOT = Path(__file__).parents[1]
 _PREPROCESSING = set(Params.model_fields) - {"seed", "lambda_", "graph", "augment", "contrast"}
 
 
-def main(
-    data: Annotated[Path, typer.Argument(help="The folder of real data.")],
-    folder: Annotated[Path, typer.Argument(help="Where the runs work.")],
-    only: Annotated[
-        list[str] | None, typer.Option(help="Patterns such as 'controls/*-seed0', taken in order.")
-    ] = None,
-) -> None:
+def main(data: Data, folder: Folder, only: Only = None) -> None:
     """Several of these commands at once, each with its own FOLDER, divide the runs between them."""
-    runs, prepared = list(_runs(data.resolve())), None
+    runs, prepared = dict(_runs(data.resolve())), None
     _copy_pipeline(folder := folder.resolve())
-    for pattern in only or ["*"]:
-        if not (matching := [each for each in runs if fnmatch(each[0], pattern)]):
-            raise SystemExit(f"no run matches {pattern}; their names are like {runs[0][0]}")
-        for name, preset, changes in matching:
-            result, params = RESULTS / f"{name}.json", load_preset(preset, changes)
-            with suppress(Timeout), _claim(name), chdir(folder):
-                if _is_finished(result, params):
-                    continue
-                print(f"Running {name}", flush=True)
-                Path("params.yaml").write_text(preset_text(preset, changes))
-                if prepared != (wanted := params.model_dump(include=_PREPROCESSING)):
-                    run("dvc", "repro", "retrieve", "encode")
-                    prepared = wanted
-                # In this process, since starting DVC and two stages is a sixth of a short run.
-                shutil.rmtree(paths.MODEL, ignore_errors=True)
-                train.main(params)
-                evaluate.main(params)
-                write_json(result, [_result()])
+    for name in claimed(list(runs), only):
+        result, params = RESULTS / f"{name}.json", load_preset(*runs[name])
+        if _is_finished(result, params):
+            continue
+        print(f"Running {name}", flush=True)
+        with chdir(folder):
+            Path("params.yaml").write_text(preset_text(*runs[name]))
+            if prepared != (wanted := params.model_dump(include=_PREPROCESSING)):
+                run("dvc", "repro", "retrieve", "encode")
+                prepared = wanted
+            # In this process, since starting DVC and two stages is a sixth of a short run.
+            shutil.rmtree(paths.MODEL, ignore_errors=True)
+            train.main(params)
+            evaluate.main(params)
+            write_json(result, [_result()])
     write_tables()
 
 
-def _claim(name: str) -> BaseFileLock:
-    return FileLock(cache_folder() / "studies" / f"{name}.lock", blocking=False)
-
-
-def _runs(data: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _runs(data: Path) -> Iterator[tuple[str, tuple[str, dict[str, Any]]]]:
     for study, (preset, variants, seeds, _) in STUDIES.items():
         sources = {
             "questions": str(data / load_preset(preset).dataset),
@@ -79,7 +62,7 @@ def _runs(data: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
         for variant, changes in variants.items():
             for seed in range(seeds):
                 name = f"{study}/{variant}-seed{seed}"
-                yield name, preset, changes | {"seed": seed, "sources": sources}
+                yield name, (preset, changes | {"seed": seed, "sources": sources})
 
 
 def _is_finished(result: Path, params: ModelParams) -> bool:
@@ -107,16 +90,8 @@ def _result() -> dict[str, Any]:
     return json.loads(paths.RUN_RECORD.read_bytes())[0] | {
         "metrics": json.loads((paths.METRICS / "eval.json").read_bytes()),
         "dev_accuracy_by_epoch": pd.read_csv(paths.DEV_CURVE).dev_accuracy.tolist(),
-        "hardware": _hardware(),
+        "hardware": hardware(),
     }
-
-
-def _hardware() -> str:
-    if torch.cuda.is_available():
-        return torch.cuda.get_device_name()
-    features = torch.cpu.get_capabilities()
-    name = features.get("cpu_name") or platform.machine()
-    return f"{name}, {torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} thread(s)"
 
 
 if __name__ == "__main__":

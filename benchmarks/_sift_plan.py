@@ -1,0 +1,56 @@
+"""Which runs SIFT's study consists of, and where their results are."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks import _study_plan
+from kegcl.sift.params import SiftParams
+from kegcl.sift.presets import load_sift_preset
+
+RESULTS = _study_plan.RESULTS / "sift"
+_ALL, _TWO = ("lm", "sift", "light", "syntax"), ("lm", "sift")
+MODELS = {"rte": _ALL, "cola": _ALL, "stsb": _TWO, "mnli": _TWO}
+SEEDS = 3
+
+_PARSED = ("download", "read_task", "train_parser", "parse")
+_SOURCES = {
+    "task": "glue",
+    "dm": "dm/derived",
+    "syntax": "ud",
+    "gold_dm": "dm/gold",
+    "hans": "hans/heuristics_evaluation_subset.txt",
+    "diagnostics": "glue/diagnostic",
+}
+
+
+class _Run(NamedTuple):
+    #: To the `cpu` preset.
+    changes: dict[str, Any]
+    stages: tuple[str, ...]
+    #: The file of metrics/sift that holds its result.
+    metrics: str
+
+
+RUNS = {
+    "parser/dm": _Run({}, ("train_parser",), "parser"),
+    "parser/syntax": _Run({"model": "syntax"}, ("train_parser",), "parser"),
+    **{
+        f"{task}/{model}-seed{seed}": _Run(
+            {"task": task, "model": model, "seed": seed}, (*_PARSED, "train", "evaluate"), "eval"
+        )
+        for task, models in MODELS.items()
+        for seed in range(SEEDS)
+        for model in models
+    },
+    "mnli/efficiency": _Run(
+        {"task": "mnli", "analyses": {"sizes": [500, 1500, 4500]}},
+        (*_PARSED, "efficiency"),
+        "efficiency",
+    ),
+    "parser/probe": _Run({"analyses": {"probe": True}}, ("probe",), "probe"),
+}
+
+
+def run_params(name: str, data: Path) -> SiftParams:
+    sources = {key: str(data / path) for key, path in _SOURCES.items()}
+    return load_sift_preset("cpu", RUNS[name].changes | {"sources": sources})

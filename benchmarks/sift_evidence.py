@@ -1,0 +1,133 @@
+"""Rewrite the tables of docs/sift-results.md from metrics/studies/sift and the data's labels."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import typer
+
+from benchmarks._sift_plan import MODELS, RESULTS, SEEDS, run_params
+from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
+from kegcl._markdown import markdown_table, points
+from kegcl.artifacts import write_text
+from kegcl.sift.glue import CATEGORIES, LAYOUTS, read_diagnostics, read_glue, read_hans
+from kegcl.sift.metrics import METRICS
+from kegcl.training.statistics import paired_metric_difference
+
+PAGE = Path(__file__).parents[1] / "docs/sift-results.md"
+_DIFFERENCE = "from `lm`, with its interval"
+_SCORES = ("labelled", "unlabelled", "exact_match", "labelled_from_text")
+
+_Rows = Iterator[list[str]]
+
+
+def write_tables(data: Data) -> None:
+    both = ["`lm`", "`sift`", _DIFFERENCE]
+    tables: dict[str, tuple[list[str], Callable[[], _Rows]]] = {
+        "parsers": (["graphs", "split", *(each.replace("_", " ") for each in _SCORES)], _parsers),
+        "tasks": (["task", "model", "seeds", "dev", _DIFFERENCE], partial(_tasks, data)),
+        "hans": (["heuristic", "label", *both], partial(_hans, data)),
+        "diagnostics": (["category", *both], partial(_diagnostics, data)),
+        "efficiency": (["training pairs", *both], _efficiency),
+        "probe": (["graphs", "score", "probe", "ceiling", "gap"], _probe),
+    }
+
+    def table(name: str) -> str:
+        header, rows = tables[name]
+        return markdown_table(header, found) if (found := list(rows())) else "Not run yet.\n"
+
+    write_text(PAGE, with_tables(PAGE, table))
+
+
+def _result(name: str, part: str = "metrics") -> dict[str, Any]:
+    path = RESULTS / f"{name}.json"
+    return json.loads(path.read_bytes())[part] if path.exists() else {}
+
+
+def _predicted(task: str, model: str, split: str) -> dict[int, np.ndarray]:
+    """By seed."""
+    runs = {seed: _result(f"{task}/{model}-seed{seed}", "predictions") for seed in range(SEEDS)}
+    kind = int if LAYOUTS[task].classes else float
+    return {seed: np.array(each[split].split(), kind) for seed, each in runs.items() if each}
+
+
+def _paired(task: str, model: str, split: str) -> np.ndarray:
+    """[lm and model, the seeds that both have, examples]."""
+    sides = [_predicted(task, each, split) for each in ("lm", model)]
+    return np.array([[side[seed] for seed in sides[0] if seed in sides[1]] for side in sides])
+
+
+def _cells(metric: str, truth: Sequence[Any], sides: np.ndarray) -> list[str]:
+    """Each side's score over seeds, and their difference."""
+    score, known = METRICS[metric], np.array(truth)
+    scores = np.array([[score(known, row) for row in side] for side in sides])
+    spread = [each.std(ddof=1) if len(each) > 1 else None for each in scores]
+    difference = paired_metric_difference(score, known, sides[1], sides[0])
+    return [*map(mean_and_spread, scores.mean(axis=1), spread), with_interval(difference)]
+
+
+def _parsers() -> _Rows:
+    for formalism in ("dm", "syntax"):
+        if found := _result(f"parser/{formalism}"):
+            for split, scores in (
+                {s: found[s] for s in ("dev", "test")} | found.get("gold", {})
+            ).items():
+                yield [formalism, split, *(points(scores[name]) for name in _SCORES)]
+
+
+def _tasks(data: Path) -> _Rows:
+    for task, models in MODELS.items():
+        layout, dev = LAYOUTS[task], read_glue(task, data / "glue").split("dev")
+        truth = [(layout.classes.index if layout.classes else float)(str(e.label)) for e in dev]
+        for model in models:
+            if (sides := _paired(task, model, "dev")).size:
+                _, score, difference = _cells(layout.metrics[0], truth, sides)
+                name = f"{layout.folder}, {layout.metrics[0]}"
+                yield [name, f"`{model}`", str(sides.shape[1]), score, difference * (model != "lm")]
+
+
+def _hans(data: Path) -> _Rows:
+    if (sides := _paired("mnli", "sift", "hans")).size:
+        examples = read_hans(Path(run_params("mnli/efficiency", data).sources.hans))
+        cases = [(each.groups[0], str(each.label)) for each in examples]
+        entails = sides == LAYOUTS["mnli"].classes.index("entailment")
+        for case in sorted(set(cases)):
+            own = [at for at, each in enumerate(cases) if each == case]
+            yield [
+                *case,
+                *_cells("accuracy", [case[1] == "entailment"] * len(own), entails[..., own]),
+            ]
+
+
+def _diagnostics(data: Path) -> _Rows:
+    if (sides := _paired("mnli", "sift", "diagnostics")).size:
+        examples = read_diagnostics(Path(run_params("mnli/efficiency", data).sources.diagnostics))
+        for category in CATEGORIES:
+            own = [at for at, each in enumerate(examples) if category in each.groups]
+            truth = [LAYOUTS["mnli"].classes.index(str(examples[at].label)) for at in own]
+            yield [category, *_cells("matthews", truth, sides[..., own])]
+
+
+def _efficiency() -> _Rows:
+    for size, found in _result("mnli/efficiency").items():
+        scores = (
+            mean_and_spread(found[each]["mean"], found[each]["std"]) for each in ("lm", "sift")
+        )
+        yield [size, *scores, with_interval(list(found["difference"].values()))]
+
+
+def _probe() -> _Rows:
+    for formalism, found in _result("parser/probe").items():
+        for score in found["gap"]:
+            yield [
+                formalism,
+                score,
+                *(points(found[s][score]) for s in ("probe", "ceiling", "gap")),
+            ]
+
+
+if __name__ == "__main__":
+    typer.run(write_tables)

@@ -1,0 +1,58 @@
+"""SIFT's runs on real data. Each result goes to metrics/studies/sift/ as it finishes.
+
+Finished runs are skipped, and a stopped one resumes, so this can be stopped at any time.
+"""
+
+import json
+from contextlib import chdir
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from benchmarks._sift_plan import RESULTS, RUNS, run_params
+from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
+from benchmarks.sift_evidence import write_tables
+from kegcl.artifacts import write_json
+from kegcl.sift import paths
+from kegcl.sift.predictions import load_predictions
+from kegcl.sift.tasks import ANALYSED, Task
+
+_FORMAT = {"format": "SIFT study run", "version": 1}
+
+
+def main(data: Data, folder: Folder, only: Only = None) -> None:
+    """Several of these commands at once, each with its own FOLDER, divide the runs between them."""
+    data = data.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in claimed(list(RUNS), only):
+        params, result = run_params(name, data), RESULTS / f"{name}.json"
+        settings = params.model_dump(exclude={"sources", "download"})
+        if result.exists() and json.loads(result.read_bytes())["params"] == settings:
+            continue
+        print(f"Running {name}", flush=True)
+        stages, metrics = RUNS[name].stages, RUNS[name].metrics
+        with chdir(folder):
+            for stage in stages:
+                import_module(f"stages.sift.{stage}").main(params)
+            found = {"metrics": json.loads(Path(paths.METRICS, f"{metrics}.json").read_bytes())}
+            found |= {"predictions": _predictions()} if "evaluate" in stages else {}
+        write_json(result, _FORMAT | {"params": settings, "hardware": hardware()} | found)
+    write_tables(data)
+
+
+def _predictions() -> dict[str, Any]:
+    """Class numbers or values, as one text for each split. The labels stay with the data."""
+    classes = Task.load(paths.EXAMPLES).classes
+    return {
+        split: " ".join(
+            str(classes.index(row["prediction"])) if classes else f"{float(row['prediction']):.3f}"
+            for row in load_predictions(paths.PREDICTIONS, split)
+        )
+        for split in ("dev", *ANALYSED)
+    }
+
+
+if __name__ == "__main__":
+    typer.run(main)
