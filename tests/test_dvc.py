@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import re
-import shlex
 import shutil
 import signal
 from pathlib import Path
@@ -97,8 +96,8 @@ def test_pushed_model_answers_in_a_clone_that_ran_nothing(repository, tmp_path):
     run(clone, "dvc pull data/model")
     assert not (clone / "data/graph").exists()
     ask = "kegcl ask 'Where do fish live?' -c river -c desert --json"
-    here = kegcl_in(repository, *shlex.split(ask)[1:]).stdout
-    assert json.loads(run(clone, ask)) == json.loads(here)
+    # Not in this process, whose kernels are compiled and so add up in another order.
+    assert json.loads(run(clone, ask)) == json.loads(run(repository, ask))
     run(clone, "dvc pull")
     assert not stages_run(run(clone, "dvc repro"))
 

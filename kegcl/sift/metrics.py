@@ -4,6 +4,7 @@ They are plain numpy, because a bootstrap calls them thousands of times. Where o
 as for a constant prediction, it is 0.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -22,7 +23,8 @@ def _f1(truth: np.ndarray, predicted: np.ndarray) -> float:
 def _matthews(truth: np.ndarray, predicted: np.ndarray) -> float:
     count, classes = len(truth), max(truth.max(), predicted.max()) + 1
     t, p = (np.bincount(each, minlength=classes) / count for each in (truth, predicted))
-    return _ratio(_accuracy(truth, predicted) - t @ p, np.sqrt((1 - t @ t) * (1 - p @ p)))
+    above_chance = _accuracy(truth, predicted) - float(t @ p)
+    return _ratio(above_chance, math.sqrt((1 - t @ t) * (1 - p @ p)))
 
 
 def _pearson(truth: np.ndarray, predicted: np.ndarray) -> float:

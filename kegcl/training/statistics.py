@@ -70,7 +70,7 @@ def paired_metric_difference(
         )
 
     draws = [
-        difference(random.choice(seeds, seeds), random.choice(count, count))
+        difference(random.integers(0, seeds, [seeds]), random.integers(0, count, [count]))
         for _ in range(_METRIC_DRAWS)
     ]
     low, high = np.quantile(draws, [0.025, 0.975]).tolist()
