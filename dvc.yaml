@@ -359,6 +359,7 @@ stages:
       - stages/_stage.py
       - stages/evaluate.py
       - kegcl/_compiling.py
+      - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_spool.py
       - kegcl/_stored_encoders.py

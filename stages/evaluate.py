@@ -1,6 +1,7 @@
 """Score the dev, test and unlabelled questions."""
 
 from kegcl import paths
+from kegcl._onednn import use_onednn
 from kegcl.hardware import best_device
 from kegcl.params import Params
 from kegcl.qa.evaluation import predict, summarize
@@ -14,6 +15,7 @@ from stages._examples import dev_without_concept, load_splits
 
 def main(params: Params) -> None:
     model = load_qa_model(paths.MODEL).to(best_device())
+    use_onednn(model.text)
     # The model's own parameters, so that this stage depends on the model alone.
     splits = load_splits(model.params, "dev", "test", UNLABELLED)
     dev, test, unlabelled, without_concept = (

@@ -1,9 +1,13 @@
 """A pretrained language model, pooled to one vector for each text."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, Literal, Self
 
+import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 
 # Given a 2D mask, transformers asks the GPU whether it is all ones. These use a 4D one as it is.
@@ -52,7 +56,7 @@ class TextEncoder(nn.Module):
     def recompute_activations(self) -> None:
         """Keep only each layer's input, and run the layer again in the backward pass."""
         for layer in self._layers():
-            layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
+            layer.forward = partial(checkpoint, _attending, layer.forward, use_reentrant=False)
 
     def _layers(self) -> nn.ModuleList:
         for module in self.lm.modules():
@@ -75,10 +79,17 @@ class TextEncoder(nn.Module):
         """The last layer, as [texts, tokens, width]."""
         segments = {"token_type_ids": token_type_ids} if self._takes_segments else {}
         mask = attention_mask.bool()[:, None, None] if self._takes_4d_mask else attention_mask
-        output = self.lm(input_ids=input_ids, attention_mask=mask, **segments)
+        output = _attending(self.lm, input_ids=input_ids, attention_mask=mask, **segments)
         return output.last_hidden_state.float()
 
     def pool(self, states: Tensor, attention_mask: Tensor) -> Tensor:
         if self._pooling == "first":
             return states[:, 0]
         return (states * attention_mask.unsqueeze(2)).sum(dim=1) / attention_mask.sum(1, True)
+
+
+def _attending(forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Without AMX, a CPU's fused attention is several times slower in bfloat16 than the plain."""
+    plain = torch.is_autocast_enabled("cpu") and not torch.cpu.get_capabilities().get("amx_bf16")
+    with sdpa_kernel(SDPBackend.MATH) if plain else nullcontext():
+        return forward(*args, **kwargs)

@@ -112,13 +112,17 @@ def test_counted_edges_add_to_the_graphs_vector(tiny_lm, examples):
     assert_close(counting(z, graphs)[0], plain(z, graphs)[0] + counting.counter(graphs.structure()))
 
 
-def test_gradient_checkpointing_stores_less_for_the_same_gradients(tiny_lm, examples):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_gradient_checkpointing_stores_less_for_the_same_gradients(tiny_lm, examples, bfloat16):
     def step(checkpointing):
         lm = {"gradient_checkpointing": checkpointing, "dropout": 0.1}
         model, stored = new_model(tiny_params(tiny_lm, lm=lm), examples).train(), []
         batch = examples.batch(np.arange(8))
-        with torch.autograd.graph.saved_tensors_hooks(
-            lambda x: stored.append(x.numel()) or x, lambda x: x
+        with (
+            torch.autocast("cpu", torch.bfloat16, enabled=bfloat16),
+            torch.autograd.graph.saved_tensors_hooks(
+                lambda x: stored.append(x.numel()) or x, lambda x: x
+            ),
         ):
             z = model.text(batch.input_ids, batch.token_type_ids, batch.attention_mask)
         z.square().sum().backward()
