@@ -7,6 +7,7 @@ stages:
     deps:
       - stages/_stage.py
       - stages/download.py
+      - kegcl/_checksums.py
       - kegcl/_downloads.py
       - kegcl/_http.py
       - kegcl/_official_files.py
@@ -272,6 +273,7 @@ stages:
       - stages/_examples.py
       - stages/_stage.py
       - stages/train.py
+      - kegcl/_checksums.py
       - kegcl/_compiling.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
@@ -284,7 +286,7 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
@@ -295,21 +297,21 @@ stages:
       - kegcl/nn/dot_product_attention.py
       - kegcl/nn/edge_counts.py
       - kegcl/nn/encoders.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/fusion.py
       - kegcl/nn/gat.py
-      - kegcl/nn/gathering.py
+      - kegcl/nn/_gathering.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/padding.py
-      - kegcl/nn/propagation.py
+      - kegcl/nn/_padding.py
+      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
       - kegcl/nn/scattering.py
       - kegcl/nn/scorer.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/star.py
       - kegcl/nn/text_encoder.py
       - kegcl/nn/transformer.py
@@ -328,7 +330,7 @@ stages:
       - kegcl/qa/training.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
@@ -358,6 +360,7 @@ stages:
       - stages/_examples.py
       - stages/_stage.py
       - stages/evaluate.py
+      - kegcl/_checksums.py
       - kegcl/_compiling.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
@@ -380,21 +383,21 @@ stages:
       - kegcl/nn/dot_product_attention.py
       - kegcl/nn/edge_counts.py
       - kegcl/nn/encoders.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/fusion.py
       - kegcl/nn/gat.py
-      - kegcl/nn/gathering.py
+      - kegcl/nn/_gathering.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/padding.py
-      - kegcl/nn/propagation.py
+      - kegcl/nn/_padding.py
+      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
       - kegcl/nn/scattering.py
       - kegcl/nn/scorer.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/star.py
       - kegcl/nn/text_encoder.py
       - kegcl/nn/transformer.py
@@ -412,7 +415,7 @@ stages:
       - kegcl/qa/reasoner.py
       - kegcl/qa/run_records.py
       - kegcl/qa/subgraphs.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/processes.py
     outs:
       - data/predictions.parquet

@@ -15,11 +15,11 @@ import typer
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.artifacts import write_json
 from kegcl.hardware import best_device
+from kegcl.nn._features import dropped
 from kegcl.nn.encoders import ResidualEncoder
-from kegcl.nn.features import dropped
 from kegcl.nn.gat import GraphAttention
 from kegcl.nn.gcn import GraphConvolution, NoPropagation
 from kegcl.nn.graph import GraphBatch
@@ -27,7 +27,7 @@ from kegcl.nn.heads import GraphHead
 from kegcl.nn.layer import GraphLayer
 from kegcl.nn.rgcn import RelationalConvolution
 from kegcl.presets import load_preset
-from kegcl.sift.conllu import read_conllu
+from kegcl.sift._conllu import read_conllu
 from kegcl.sift.parses import Parse
 from kegcl.training.finished import FinishedRuns
 from kegcl.training.loop import fit

@@ -13,8 +13,8 @@ from benchmarks._sift_plan import MODELS, RESULTS, SEEDS, run_params
 from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
 from kegcl._markdown import markdown_table, points
 from kegcl.artifacts import write_text
+from kegcl.sift._metrics import METRICS
 from kegcl.sift.glue import CATEGORIES, LAYOUTS, read_diagnostics, read_glue, read_hans
-from kegcl.sift.metrics import METRICS
 from kegcl.training.statistics import paired_metric_difference
 
 PAGE = Path(__file__).parents[1] / "docs/sift-results.md"

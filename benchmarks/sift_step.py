@@ -8,7 +8,7 @@ import typer
 
 from benchmarks._study_tools import hardware
 from benchmarks._timing import median_seconds
-from kegcl.sift.batches import TaskData
+from kegcl.sift._batches import TaskData
 from kegcl.sift.labeler import Labeler
 from kegcl.sift.parse_files import read_parse_file
 from kegcl.sift.presets import load_sift_preset

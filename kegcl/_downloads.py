@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 import filelock
 import requests
 
+from kegcl._checksums import file_sha256
 from kegcl._http import PassingError, Retries, TransferError, get, new_session, status_text
 from kegcl._progress import progress
 from kegcl._reading.lines import COMPRESSION_SUFFIXES, read_blocks
@@ -25,11 +26,6 @@ from kegcl.cache import cache_folder
 from kegcl.errors import first_line
 
 _FORMAT, _VERSION = "download", 1
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def download_to(path: Path, url: str, sha256: str | None, *, timeout: float) -> str:

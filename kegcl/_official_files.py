@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from kegcl._downloads import download_to, file_sha256
+from kegcl._checksums import file_sha256
+from kegcl._downloads import download_to
 from kegcl._http import TransferError
 from kegcl.artifacts import check_format, make_ignored_folder, write_json
 from kegcl.errors import InputError, KegclError

@@ -7,7 +7,7 @@ kegcl code that it imports, and this rewrites those files at the start of every 
 import hashlib
 from pathlib import Path
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.artifacts import write_json
 
 FINGERPRINTS = Path(".kegcl/fingerprints")

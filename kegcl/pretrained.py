@@ -6,6 +6,7 @@ Each function takes `parameter`, the key that holds `name`, for its error messag
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import transformers
@@ -43,6 +44,11 @@ def token_limit(name: str, *, parameter: str) -> int:
     limit = load_tokenizer(name, parameter=parameter).model_max_length
     config = load_config(name, parameter=parameter)
     return min(limit, getattr(config, "max_position_embeddings", limit))
+
+
+def local_folder(name: str) -> list[Path]:
+    """The folder, if `name` is one. Unlike a downloaded model, its files may be replaced."""
+    return [Path(name)] if Path(name).is_dir() else []
 
 
 def _tokenizer(name: str, **options: Any) -> Any:

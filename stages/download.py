@@ -2,7 +2,7 @@
 
 from kegcl._official_files import fetch_source
 from kegcl.params import Params
-from kegcl.preflight import preflight
+from kegcl.qa.preflight import preflight
 from stages import _stage
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from kegcl import paths
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.params import ModelParams, Params
 from kegcl.pretrained import load_tokenizer
 from kegcl.qa._own_encoders import encoder_source

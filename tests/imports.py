@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from kegcl._project import imports
+from kegcl import _source_files
 
 ROOT = Path(__file__).parent.parent
 
 
 def direct_imports(path):
-    return imports.direct_imports(ROOT / path)
+    return _source_files.direct_imports(ROOT / path)
 
 
 def source_files(path):
-    return set(imports.source_files(path, ROOT))
+    return set(_source_files.source_files(path, ROOT))

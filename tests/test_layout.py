@@ -66,10 +66,10 @@ def test_gpu_stages_need_neither_spacy_nor_dvc(name):
     assert not {module.split(".")[0] for module in modules} & {"spacy", "dvc"}
 
 
-@pytest.mark.parametrize("package", ["knowledge", "nn", "training"])
+@pytest.mark.parametrize("package", [".", "_reading", "knowledge", "nn", "training"])
 def test_core_packages_do_not_import_their_users(package):
     for path in (ROOT / "kegcl" / package).glob("*.py"):
-        assert not any(
+        assert path == ROOT / "kegcl/__init__.py" or not any(
             module.startswith(("kegcl.qa", "kegcl.citation", "kegcl.sift", "kegcl.cli", "stages"))
             for module in direct_imports(path)
         )

@@ -9,12 +9,12 @@ import transformers
 from torch.testing import assert_close
 
 from kegcl.errors import KegclError
-from kegcl.preflight import preflight
 from kegcl.presets import load_preset
 from kegcl.pretrained import load_encoder, load_tokenizer
 from kegcl.qa.context_builder import ContextBuilder
 from kegcl.qa.descriptions import Description
 from kegcl.qa.examples import Examples
+from kegcl.qa.preflight import preflight
 from kegcl.qa.training import new_model
 from tests.factories import question, tiny_params
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from kegcl.citation.params import Training
 from kegcl.hardware import best_device
-from kegcl.nn.features import Features, SparseFeatures
+from kegcl.nn._features import Features, SparseFeatures
 from kegcl.nn.graph import GraphBatch
 from kegcl.params import TrainParams
 from kegcl.training.history import History

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from kegcl.citation._own_tables import read_network
 from kegcl.citation.network import Network
 from kegcl.citation.params import CitationParams
 from kegcl.citation.planetoid import read_planetoid
-from kegcl.citation.tables import read_network
 
 
 def load_network(dataset: str, params: CitationParams) -> Network:

@@ -91,8 +91,10 @@ def label(
     kegcl sift label "The judge helped the actor." "The actor helped the judge."
     """
     from kegcl._table_files import check_output_path
-    from kegcl.sift.headers import LabelerHeader
-    from kegcl.sift.own_tables import read_texts, typed_example
+    from kegcl.sift._fields import typed_example
+    from kegcl.sift._headers import LabelerHeader
+    from kegcl.sift.glue import read_in_layout
+    from kegcl.sift.own_tables import read_texts
     from kegcl.sift.predictions import save_predictions
 
     with one_line_errors():
@@ -101,18 +103,20 @@ def label(
         if output:
             check_output_path(output)
             require_new_output(output, file, "the file of texts")
-        table = LabelerHeader.read(model).params.table
-        examples = list(read_texts(file, table, labelled=False)) if file else []
-        examples = examples or [typed_example(texts or [])]
+        params = LabelerHeader.read(model).params
+        if file:
+            examples = read_in_layout(params.task, file)
+            examples = examples or list(read_texts(file, params.table, labelled=False))
+        else:
+            examples = [typed_example(texts or [])]
 
-        from kegcl.sift.labelling import label_examples
+        from kegcl.sift.trained_model import TrainedModel, _label
 
-        rows = label_examples(examples, model, parses=parses)
+        rows = TrainedModel(model, parses=parses)._rows(examples)
         if output:
             save_predictions(output, rows)
     if as_json:
-        keys = ("id", "prediction", "probability")
-        show_json({"labels": [{key: row[key] for key in keys} for row in rows]})
+        show_json({"labels": [{"id": row["id"]} | _label(row)._asdict() for row in rows]})
     elif output:
         show_lines([f"Wrote {len(rows):,} labels to {output}."])
     else:
@@ -142,11 +146,11 @@ def parse(
     kegcl sift parse "The judge helped the actor." --svg graph.svg
     """
     from kegcl.artifacts import write_text
-    from kegcl.sift.drawing import arc_lines, draw_parses
-    from kegcl.sift.headers import LabelerHeader
-    from kegcl.sift.own_tables import typed_example
+    from kegcl.sift._drawing import arc_lines, draw_parses
+    from kegcl.sift._fields import typed_example
+    from kegcl.sift._headers import LabelerHeader
     from kegcl.sift.params import load_sift_params
-    from kegcl.sift.parsing import parse_examples
+    from kegcl.sift.parsing import GraphSource
 
     with one_line_errors():
         if svg and svg.suffix.lower() != ".svg":
@@ -156,7 +160,8 @@ def parse(
         if parsing.by == "files" and not parses:
             raise KegclError("parsing.by is files, so pass --parses")
         parser = model / paths.OWN_PARSER if model else paths.PARSER
-        found = list(parse_examples(examples, parsing, parser=parser, files=parses).values())
+        by_text = GraphSource(parsing, parser=parser, files=parses).parse(examples)
+        found = [by_text[each.texts[0]] for each in examples]
         if svg:
             write_text(svg, draw_parses(found))
     if as_json:

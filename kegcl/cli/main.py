@@ -74,8 +74,8 @@ def preset(
     """Replace params.yaml with a named recipe."""
     from kegcl.artifacts import write_text
     from kegcl.params import load_params
-    from kegcl.preflight import missing_sources
     from kegcl.presets import preset_text
+    from kegcl.qa.preflight import missing_sources
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
     sources = {key: as_source(path) for key, path in given.items() if path}
@@ -94,7 +94,7 @@ def preset(
 def check() -> None:
     """Check params.yaml, and the files and models that it names."""
     from kegcl.params import load_params
-    from kegcl.preflight import preflight
+    from kegcl.qa.preflight import preflight
 
     with one_line_errors():
         preflight(load_params(_PARAMS))

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import leaky_relu
 
-from kegcl.nn.features import dropped
+from kegcl.nn._features import dropped
+from kegcl.nn._segments import group_exp, group_sum, spread
+from kegcl.nn._sparse import weighted_sum
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import group_exp, group_sum, spread
-from kegcl.nn.sparse import weighted_sum
 
 _SLOPE = 0.2
 # On fewer edges, the compiled loops would not repay the seconds that they take to compile.

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from kegcl.nn._padding import Padding
 from kegcl.nn.biaffine import Biaffine
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.padding import Padding
 
 
 class CrossGraphAttention(nn.Module):

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from kegcl.nn._segments import group_sum, spread
 from kegcl.nn.graph import GraphBatch, edge_kind_count
-from kegcl.nn.segments import group_sum, spread
 
 
 class EdgeCounter(nn.Module):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from kegcl.nn._additive_attention import attend, attention_weights
-from kegcl.nn.features import Features, Projection, dropped
+from kegcl.nn._features import Features, Projection, dropped
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
 

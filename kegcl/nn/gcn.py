@@ -6,10 +6,10 @@ None has a bias, and all take sparse features.
 
 from torch import Tensor
 
-from kegcl.nn.features import Features, Projection
+from kegcl.nn._features import Features, Projection
+from kegcl.nn._propagation import normalized_adjacency
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
-from kegcl.nn.propagation import normalized_adjacency
 
 
 class NoPropagation(GraphLayer):

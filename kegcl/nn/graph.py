@@ -8,8 +8,8 @@ from typing import Any, Self, TypeVar
 import torch
 from torch import Tensor
 
-from kegcl.nn.segments import spread
-from kegcl.nn.sparse import Adjacency, stable_order
+from kegcl.nn._segments import spread
+from kegcl.nn._sparse import Adjacency, stable_order
 
 _Result = TypeVar("_Result")
 

@@ -2,8 +2,8 @@
 
 from torch import Tensor, nn
 
+from kegcl.nn._segments import group_reduce, group_sum
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import group_reduce, group_sum
 
 
 class MeanReadout(nn.Module):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn.features import Projection
+from kegcl.nn._features import Projection
+from kegcl.nn._segments import group_sum, spread
+from kegcl.nn._sparse import Adjacency, stable_order, weighted_sum
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
-from kegcl.nn.segments import group_sum, spread
-from kegcl.nn.sparse import Adjacency, stable_order, weighted_sum
 
 
 class RelationalConvolution(GraphLayer):

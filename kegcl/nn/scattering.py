@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot, pad
 
+from kegcl.nn._sparse import weighted_sum
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.sparse import weighted_sum
 
 
 class EdgeScattering(nn.Module):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from kegcl.nn._segments import spread
+from kegcl.nn._sparse import Adjacency, stable_order
 from kegcl.nn.dot_product_attention import DotProductAttention
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import spread
-from kegcl.nn.sparse import Adjacency, stable_order
 
 
 class StarLayer(nn.Module):

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
+from kegcl.nn._padding import Padding
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.padding import Padding
 
 
 class CompleteGraphAttention(nn.Module):

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from kegcl.nn.graph import GraphBatch
 from kegcl.qa.subgraphs import NodeType
-from kegcl.training.batches import Tensors
+from kegcl.training._batches import Tensors
 
 
 def edge_type_count(relation_count: int) -> int:

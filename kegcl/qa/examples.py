@@ -11,7 +11,7 @@ from kegcl.qa.contexts import Contexts
 from kegcl.qa.questions import Question
 from kegcl.qa.subgraphs import NodeType, Subgraphs
 from kegcl.ragged import Ragged, concatenated_ranges, offsets_from_lengths
-from kegcl.training.batches import long_tensor, padded, plan_by_length
+from kegcl.training._batches import long_tensor, padded, plan_by_length
 
 
 class Examples:

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from kegcl.errors import KegclError
+from kegcl.nn._gathering import gather_rows
+from kegcl.nn._segments import group_cross_entropy
 from kegcl.nn.augmentation import AdaptiveAugmentation
 from kegcl.nn.contrastive import contrastive_loss
-from kegcl.nn.gathering import gather_rows
 from kegcl.nn.scorer import GatedScorer
-from kegcl.nn.segments import group_cross_entropy
 from kegcl.nn.text_encoder import TextEncoder
 from kegcl.params import ModelParams
 from kegcl.qa.batches import QuestionBatch, SubgraphBatch

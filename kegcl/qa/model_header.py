@@ -1,12 +1,12 @@
 """model.json, which says how a model was made and what its folder holds. It needs no torch."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import NonNegativeInt, TypeAdapter
 
+from kegcl._checksums import folder_checksums, verify_folder
 from kegcl._param_files import parse_params
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
@@ -25,7 +25,7 @@ def write_model_header(folder: Path, header: ModelHeader) -> None:
     """Call this last: it records the checksum of every other file."""
     # A model gets shared, and its maker's paths and addresses should not go with it.
     params = header.params.model_dump(by_alias=True, include=set(ModelParams.model_fields))
-    files = {name: _sha256(path) for name, path in _files(folder).items()}
+    files = folder_checksums(folder / _FILE)
     content = {"format": _FORMAT, "version": _VERSION} | header._asdict()
     write_json(folder / _FILE, content | {"params": params, "files": files})
 
@@ -40,7 +40,7 @@ def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
         check_format(path, content, name=_FORMAT, version=_VERSION)
         params = parse_params(ModelParams, content["params"], origin=path)
         if verify:
-            _verify(folder, content["files"])
+            verify_folder(path, content["files"])
         sizes = (content["relations"], content["feature_width"])
         return ModelHeader(
             params, *TypeAdapter(tuple[list[str], NonNegativeInt]).validate_python(sizes)
@@ -54,21 +54,3 @@ def source_checksums(folder: Path) -> dict[str, str]:
     files = json.loads((folder / _FILE).read_bytes())["files"]
     stores = {"conceptnet": "graph/edges.parquet", "wiktionary": "glossary.parquet"}
     return {source: files[name][:12] for source, name in stores.items() if name in files}
-
-
-def _verify(folder: Path, checksums: dict[str, str]) -> None:
-    present = _files(folder)
-    for name, checksum in checksums.items():
-        if name not in present or _sha256(present[name]) != checksum:
-            fault = "has changed since training" if name in present else "is missing"
-            raise InputError(folder, f"damaged model ({name} {fault}); copy the whole folder again")
-
-
-def _files(folder: Path) -> dict[str, Path]:
-    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): path for path in paths if path != folder / _FILE}
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor, nn
 
+from kegcl.nn._segments import group_reduce
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
 from kegcl.nn.edge_counts import EdgeCounter
 from kegcl.nn.encoders import ENCODERS
 from kegcl.nn.fusion import AttentiveFusion
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.readout import MeanReadout, TypedReadout
-from kegcl.nn.segments import group_reduce
 from kegcl.params import GraphParams
 from kegcl.qa._own_encoders import own_encoder
 from kegcl.qa.batches import SubgraphBatch, edge_type_count

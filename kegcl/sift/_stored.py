@@ -25,7 +25,7 @@ class Stored:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """On the best device. Nothing is downloaded."""
-        header = cls._header_kind.read(folder)
+        header = cls._header_kind.read(folder, verify=True)
         tokenizer = load_tokenizer(str(folder / "lm"), parameter=str(folder))
         stored = cls(header, stored_encoder(folder / "lm"), tokenizer)
         load_weights(folder, stored.model)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kegcl.sift.metrics import METRICS
+from kegcl.sift._metrics import METRICS
 
 _Rows = Sequence[Mapping[str, Any]]
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.errors import KegclError
+from kegcl.pretrained import local_folder
+from kegcl.sift._metrics import METRICS
 from kegcl.sift.labeler import Labeler
-from kegcl.sift.metrics import METRICS
 from kegcl.sift.params import LabelerParams, SiftParams
 from kegcl.sift.parses import Parse
 from kegcl.sift.tasks import Task
@@ -27,7 +28,8 @@ def sample_efficiency(
     """By size: each model's dev score over seeds, and the difference with its interval."""
     if (most := max(params.analyses.sizes, default=0)) > (count := len(task.split("train"))):
         raise KegclError(f"analyses.sizes: {most:,} is more than the {count:,} training examples")
-    finished = FinishedRuns(source_files("kegcl/sift/efficiency.py", Path()).values())
+    code = source_files("kegcl/sift/efficiency.py", Path()).values()
+    finished = FinishedRuns([*code, *local_folder(params.lm.name)])
     metric, results = METRICS[task.metrics[0]], {}
     truth = [str(each.label) for each in task.split("dev")]
     targets = np.array(list(map(task.classes.index if task.classes else float, truth)))

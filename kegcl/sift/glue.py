@@ -9,7 +9,7 @@ from kegcl._reading.lines import read_lines
 from kegcl._reading.records import Columns, Record, field_key, label_key
 from kegcl._reading.tables import read_table
 from kegcl.errors import InputError
-from kegcl.sift.own_tables import MAX_TEXT_CHARACTERS, label_text
+from kegcl.sift._fields import MAX_TEXT_CHARACTERS, example_id, label_text
 from kegcl.sift.tasks import Example, Task
 
 _BINARY, _ENTAILS = ("0", "1"), ("entailment", "not_entailment")
@@ -68,6 +68,25 @@ def read_glue(name: str, source: Path) -> Task:
         if not any(each.split == split for each in examples):
             raise InputError(source, f"holds no examples of {name} in a {files[split]}")
     return Task(examples, list(layout.classes), list(layout.metrics))
+
+
+def read_in_layout(name: str, path: Path) -> list[Example]:
+    """One file, read as the task's own are. No examples where it does not begin like them."""
+    if name not in LAYOUTS or path.suffix.lower() not in (".tsv", ".txt"):
+        return []
+    for split in ("test", "dev"):  # CoLA's differ
+        examples = (
+            _example(record, LAYOUTS[name], split, row)._replace(
+                id=example_id(record, row), split=""
+            )
+            for row, record in enumerate(_records(path, LAYOUTS[name], split, name == "cola"))
+        )
+        try:
+            first = next(examples)
+        except (InputError, StopIteration):
+            continue
+        return [first, *examples]
+    return []
 
 
 def read_hans(source: Path) -> list[Example]:

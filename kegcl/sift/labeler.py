@@ -9,10 +9,10 @@ import torch
 from kegcl._progress import progress
 from kegcl.errors import KegclError
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
+from kegcl.sift._batches import TaskData
+from kegcl.sift._headers import LabelerHeader
+from kegcl.sift._metrics import METRICS
 from kegcl.sift._stored import Stored
-from kegcl.sift.batches import TaskData
-from kegcl.sift.headers import LabelerHeader
-from kegcl.sift.metrics import METRICS
 from kegcl.sift.model import SiftModel, task_loss
 from kegcl.sift.params import LabelerParams
 from kegcl.sift.parses import Parse

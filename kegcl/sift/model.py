@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
 
+from kegcl.nn._segments import group_sum
 from kegcl.nn.cross_attention import CrossGraphAttention
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.readout import MaxReadout
 from kegcl.nn.rgcn import RelationalConvolution
-from kegcl.nn.segments import group_sum
 from kegcl.nn.text_encoder import TextEncoder
-from kegcl.sift.batches import TaskBatch
+from kegcl.sift._batches import TaskBatch
 from kegcl.sift.params import GraphSide, LabelerParams
 
 

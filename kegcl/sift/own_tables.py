@@ -1,22 +1,21 @@
 """The reader of a user's own table of one or two texts and a label."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from kegcl._reading.records import Columns, Record, field_key, label_key
+from kegcl._reading.records import Columns, field_key, label_key
 from kegcl._reading.splits import hold_out, split_files, split_name
 from kegcl._reading.tables import TABLE_SUFFIXES, read_table
-from kegcl.errors import InputError, KegclError, Place
+from kegcl.errors import InputError, KegclError
+from kegcl.sift._fields import ID_COLUMNS, MAX_TEXT_CHARACTERS, example_id, label_text
 from kegcl.sift.params import Table
 from kegcl.sift.tasks import Example, Task
 
-# Some copies of MNLI have a text of 106,000, where a stray quote once swallowed many rows.
-MAX_TEXT_CHARACTERS = 130_000
 MAX_CLASSES = 1_000
 
 _FIRST = ("text", "text1", "texta", "sentence1", "premise", "question1", "question", "sentence")
-_SECOND = ("text2", "textb", "sentence2", "hypothesis", "question2", "sentence")
+_SECOND = ("text2", "textb", "textpair", "sentence2", "hypothesis", "question2", "sentence")
 _LABEL = ("label", "goldlabel", "class", "score", "target")
 
 
@@ -29,7 +28,7 @@ def read_own_task(source: Path, params: Table) -> Task:
         for path in paths
         for each in read_texts(path, params, labelled=split != "test")
     ]
-    spellings: dict[str, str] = {}
+    examples, spellings = _without_hidden_labels(examples), dict[str, str]()
     for each in examples:
         if len(each.texts) != len(examples[0].texts):
             raise KegclError(f"{each.place}: has not as many texts as {examples[0].place}")
@@ -64,8 +63,10 @@ def read_texts(path: Path, params: Table, *, labelled: bool) -> Iterator[Example
     for row, record in enumerate(read_table(path, columns)):
         one = next(name for name in first if name in record.fields)
         other = [name for name in second if name in record.fields and name != one][:1]
+        if labelled and not (row or given or other):
+            _mention_unread(path, one, record.fields.keys() - {"", "split", *label, *ID_COLUMNS})
         yield Example(
-            id=record.text(record.first(["id", "idx", "index"]), "id", limit=500) or str(row),
+            id=example_id(record, row),
             split=split_name(record, record.fields.get("split")) or "",
             texts=[
                 record.required_text(record.fields[name], name, limit=MAX_TEXT_CHARACTERS)
@@ -79,18 +80,20 @@ def read_texts(path: Path, params: Table, *, labelled: bool) -> Iterator[Example
         raise InputError(path, "holds no examples")
 
 
-def typed_example(texts: Sequence[str]) -> Example:
-    """One text or a pair, from the command line or a program."""
-    record = Record({}, Place(Path("the given text")))
-    checked = [record.required_text(each, "it", limit=MAX_TEXT_CHARACTERS) for each in texts]
-    return Example("0", "", checked, None, [], str(record.place))
+def _mention_unread(path: Path, text: str, columns: set[str]) -> None:
+    """One of them may be the second text of a pair."""
+    if unread := ", ".join(sorted(columns - {text})):
+        note = f"reading single texts from {text}, and not {unread:.200}"
+        print(f"{path}: {note}. For pairs, set table.text_columns.", file=sys.stderr)
 
 
-def label_text(record: Record, value: Any, *, regression: bool) -> str | None:
-    if not regression:
-        return record.text(value, "the label", limit=500)
-    number = record.number(value, "the label")
-    return None if number is None else repr(number)
+def _without_hidden_labels(examples: list[Example]) -> list[Example]:
+    """Hugging Face's data sets give -1 to a whole split whose labels are not public."""
+    shown = {each.split for each in examples if each.label not in (None, "-1", "-1.0")}
+    return [
+        each if each.split in shown or each.split in ("", "train") else each._replace(label=None)
+        for each in examples
+    ]
 
 
 def _splits(source: Path, examples: list[Example], params: Table) -> list[str]:

@@ -1,4 +1,4 @@
-"""The typed contents of pipelines/sift/params.yaml. docs/sift.md explains each key."""
+"""The typed contents of pipelines/sift/params.yaml. docs/sift-parameters.md explains them."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from unicodedata import normalize
 
 from kegcl._reading.lines import format_suffix, require_file
 from kegcl._reading.splits import split_files
 from kegcl.errors import InputError
-from kegcl.sift.conllu import read_conllu
-from kegcl.sift.mrp import read_mrp
+from kegcl.sift._conllu import read_conllu
+from kegcl.sift._mrp import read_mrp
+from kegcl.sift._sdp import read_sdp
 from kegcl.sift.parses import Parse, joined, straight_quotes
-from kegcl.sift.sdp import read_sdp
 
 _SUFFIXES = (".sdp", ".mrp", ".conllu")
 
@@ -35,7 +36,10 @@ def parse_files(source: Path) -> list[Path]:
 
 
 def read_treebank(folder: Path, *, trees: bool) -> dict[str, list[Parse]]:
-    """By split. There is a train and a dev split, and perhaps a test split."""
+    """By split. There is a train and a dev split, and perhaps a test split.
+
+    From CoNLL-U, trees are the basic ones, and graphs are those in DEPS.
+    """
     if not folder.is_dir() or not parse_files(folder):
         raise InputError(
             folder, f"holds no treebank: train and dev files in {', '.join(_SUFFIXES)}"
@@ -50,7 +54,7 @@ def read_treebank(folder: Path, *, trees: bool) -> dict[str, list[Parse]]:
 
 
 def _sentences(path: Path, trees: bool) -> list[Parse]:
-    if not (parses := [each for each in read_parse_file(path) if each.spans]):
+    if not (parses := [each for each in read_parse_file(path, enhanced=not trees) if each.spans]):
         raise InputError(path, "holds no sentences")
     for number, each in enumerate(parses, 1):
         dependents = sorted([*each.tops, *(arc.dependent for arc in each.arcs)])
@@ -68,7 +72,7 @@ class GivenParses:
         self._parses = {
             _key(each.text): each
             for path in parse_files(source)
-            for each in read_parse_file(path, enhanced=enhanced)
+            for each in map(_composed, read_parse_file(path, enhanced=enhanced))
         }
         self._longest = max(map(len, self._parses), default=0)
 
@@ -97,6 +101,14 @@ class GivenParses:
                     if key[start:end] in self._parses:
                         cuts.setdefault(end, [*cuts[start], end])
         return cuts[max(cuts)]
+
+
+def _composed(parse: Parse) -> Parse:
+    """With its text in NFC, as a task's texts are."""
+    if (text := normalize("NFC", parse.text)) == parse.text:
+        return parse
+    at = {end: len(normalize("NFC", parse.text[:end])) for span in parse.spans for end in span}
+    return parse._replace(text=text, spans=[(at[start], at[end]) for start, end in parse.spans])
 
 
 def _key(text: str) -> str:

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from kegcl._progress import progress
+from kegcl.sift._decoding import best_tree
+from kegcl.sift._headers import ParserHeader
+from kegcl.sift._parser_model import ParserModel, SentenceBatch, Sentences, possible_arcs
 from kegcl.sift._stored import Stored
-from kegcl.sift.decoding import best_tree
-from kegcl.sift.headers import ParserHeader
-from kegcl.sift.parser_model import ParserModel, SentenceBatch, Sentences, possible_arcs
 from kegcl.sift.parses import Arc, Parse, joined
 
 _BATCH = 64

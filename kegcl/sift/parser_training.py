@@ -1,24 +1,22 @@
 """Training a parser or a probe on a treebank, and scoring it."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import torch
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.artifacts import write_json
 from kegcl.errors import InputError
-from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
-from kegcl.sift.headers import ParserHeader
+from kegcl.pretrained import load_encoder, load_tokenizer, local_folder, token_limit
+from kegcl.sift._headers import ParserHeader
+from kegcl.sift._tokenization import Tokenization
 from kegcl.sift.params import ParserParams
 from kegcl.sift.parse_files import parse_files, read_treebank
 from kegcl.sift.parser import Parser
+from kegcl.sift.parser_scores import parse_scores, score_parser
 from kegcl.sift.parses import Parse
-from kegcl.sift.tokenization import Tokenization
 from kegcl.training.checkpoints import Checkpoints, run_identity
 from kegcl.training.finished import FinishedRuns
 from kegcl.training.loop import fit
@@ -43,7 +41,7 @@ def trained_parser(
         write_json(folder / _SCORES, scores)
 
     files = parse_files(treebank) if treebank.is_dir() else []
-    data = run_identity([path.name for path in files], files, {})
+    data = run_identity([path.name for path in files], [*files, *local_folder(params.lm.name)], {})
     finished = FinishedRuns(source_files("kegcl/sift/parser_training.py", Path()).values())
     return finished.folder([data, params.model_dump(), trees, probe], fill)
 
@@ -94,32 +92,3 @@ def train_parser(
         checkpoints=checkpoints,
     )
     return parser
-
-
-def score_parser(parser: Parser, gold: Sequence[Parse]) -> dict[str, float]:
-    """Given the words, and also from the text alone."""
-    from_text = parse_scores(gold, parser.parse([each.text for each in gold]))["labelled"]
-    return parse_scores(gold, parser.parse_words(gold)) | {"labelled_from_text": from_text}
-
-
-def parse_scores(gold: Sequence[Parse], predicted: Sequence[Parse]) -> dict[str, float]:
-    """F1 over arcs, a top being an arc from the root, and the share of whole graphs that match.
-
-    Arcs are matched by their ends' characters. On trees with the same words, F1 is attachment.
-    """
-    scores = {}
-    for name, labelled in (("unlabelled", False), ("labelled", True)):
-        pairs = [
-            (_arcs(one, labelled), _arcs(other, labelled))
-            for one, other in zip(gold, predicted, strict=True)
-        ]
-        shared = sum((one & other).total() for one, other in pairs)
-        scores[name] = 2 * shared / max(1, sum(one.total() + other.total() for one, other in pairs))
-    return scores | {"exact_match": fmean(one == other for one, other in pairs)}
-
-
-def _arcs(parse: Parse, labelled: bool) -> Counter[tuple[Any, ...]]:
-    span = parse.spans
-    arcs = Counter[tuple[Any, ...]]((span[top],) for top in parse.tops)
-    arcs.update((span[head], span[at], labelled and label) for head, at, label in parse.arcs)
-    return arcs

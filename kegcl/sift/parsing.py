@@ -1,33 +1,45 @@
 """Graphs for texts, from wherever `parsing.by` says. The stages and the commands share this."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
+from kegcl.sift._spacy_trees import SpacyParser
 from kegcl.sift.params import Parsing
 from kegcl.sift.parse_files import GivenParses
 from kegcl.sift.parses import Parse, save_parses
-from kegcl.sift.spacy_trees import SpacyParser
 from kegcl.sift.tasks import Example
 
+if TYPE_CHECKING:
+    from kegcl.sift.parser import Parser
 
-def parse_examples(
-    examples: Sequence[Example], params: Parsing, *, parser: Path, files: Path | None
-) -> dict[str, Parse]:
-    """By text, each distinct one parsed once. `files`, if given, take the place of any parser."""
-    place = {text: each.place for each in reversed(examples) for text in each.texts}
-    if not (texts := _distinct_texts(examples)):
-        return {}
-    if files:
-        given = GivenParses(files, enhanced=params.enhanced)
-        parses = [given.parse(text, Path(place[text])) for text in texts]
-    elif params.by == "spacy":
-        parses = SpacyParser(params.spacy_pipeline).parse(texts)
-    else:
+
+class GraphSource:
+    """`files`, if given, take the place of any parser. Either is loaded when first needed."""
+
+    def __init__(self, params: Parsing, *, parser: Path, files: Path | None) -> None:
+        self._params, self._parser, self._files = params, parser, files
+
+    def parse(self, examples: Sequence[Example]) -> dict[str, Parse]:
+        """By text, each distinct one parsed once."""
+        if not (texts := _distinct_texts(examples)):
+            return {}
+        if isinstance(source := self._source, GivenParses):
+            place = {text: each.place for each in reversed(examples) for text in each.texts}
+            return {text: source.parse(text, Path(place[text])) for text in texts}
+        return dict(zip(texts, source.parse(texts), strict=True))
+
+    @cached_property
+    def _source(self) -> "GivenParses | SpacyParser | Parser":
+        if self._files:
+            return GivenParses(self._files, enhanced=self._params.enhanced)
+        if self._params.by == "spacy":
+            return SpacyParser(self._params.spacy_pipeline)
         from kegcl.sift.parser import Parser
 
-        parses = Parser.load(parser).parse(texts)
-    return dict(zip(texts, parses, strict=True))
+        return Parser.load(self._parser)
 
 
 def cached_parses(examples: Sequence[Example], parser: Path) -> Path:

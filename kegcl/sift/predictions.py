@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from kegcl._table_files import write_table
 from kegcl.artifacts import TableFormat
-from kegcl.sift.headers import LabelerHeader
+from kegcl.sift._headers import LabelerHeader
 from kegcl.sift.tasks import Example
 
 _PREDICTIONS = TableFormat(

@@ -11,6 +11,7 @@ stages:
     deps:
       - stages/_stage.py
       - stages/citation/download.py
+      - kegcl/_checksums.py
       - kegcl/_downloads.py
       - kegcl/_http.py
       - kegcl/_progress.py
@@ -46,7 +47,7 @@ stages:
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/paths.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
@@ -61,20 +62,20 @@ stages:
       - kegcl/citation/planetoid.py
       - kegcl/citation/studies.py
       - kegcl/citation/table.py
-      - kegcl/citation/tables.py
+      - kegcl/citation/_own_tables.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
       - kegcl/nn/_vector_rows.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/gat.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/heads.py
       - kegcl/nn/layer.py
-      - kegcl/nn/propagation.py
+      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py
@@ -108,7 +109,7 @@ stages:
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/paths.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
@@ -122,20 +123,20 @@ stages:
       - kegcl/citation/network.py
       - kegcl/citation/planetoid.py
       - kegcl/citation/studies.py
-      - kegcl/citation/tables.py
+      - kegcl/citation/_own_tables.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
       - kegcl/nn/_vector_rows.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/gat.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/heads.py
       - kegcl/nn/layer.py
-      - kegcl/nn/propagation.py
+      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py
@@ -182,20 +183,20 @@ stages:
       - kegcl/citation/nodes.py
       - kegcl/citation/planetoid.py
       - kegcl/citation/predictions.py
-      - kegcl/citation/tables.py
+      - kegcl/citation/_own_tables.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
       - kegcl/nn/_vector_rows.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/gat.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/heads.py
       - kegcl/nn/layer.py
-      - kegcl/nn/propagation.py
+      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py

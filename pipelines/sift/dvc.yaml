@@ -11,6 +11,7 @@ stages:
     deps:
       - stages/_stage.py
       - stages/sift/download.py
+      - kegcl/_checksums.py
       - kegcl/_downloads.py
       - kegcl/_http.py
       - kegcl/_progress.py
@@ -23,11 +24,10 @@ stages:
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
-      - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
       - kegcl/sift/_download.py
+      - kegcl/sift/_fields.py
       - kegcl/sift/glue.py
-      - kegcl/sift/own_tables.py
       - kegcl/sift/paths.py
       - kegcl/sift/tasks.py
     outs:
@@ -56,6 +56,7 @@ stages:
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
+      - kegcl/sift/_fields.py
       - kegcl/sift/glue.py
       - kegcl/sift/own_tables.py
       - kegcl/sift/paths.py
@@ -77,6 +78,7 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/train_parser.py
+      - kegcl/_checksums.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -87,31 +89,32 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/nn/biaffine.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/sift/_stored.py
-      - kegcl/sift/conllu.py
-      - kegcl/sift/decoding.py
-      - kegcl/sift/headers.py
-      - kegcl/sift/mrp.py
+      - kegcl/sift/_conllu.py
+      - kegcl/sift/_decoding.py
+      - kegcl/sift/_headers.py
+      - kegcl/sift/_mrp.py
       - kegcl/sift/parse_files.py
       - kegcl/sift/parser.py
-      - kegcl/sift/parser_model.py
+      - kegcl/sift/_parser_model.py
+      - kegcl/sift/parser_scores.py
       - kegcl/sift/parser_training.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/pieces.py
-      - kegcl/sift/sdp.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_sdp.py
+      - kegcl/sift/_tokenization.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -133,6 +136,7 @@ stages:
       - ${sources.parses}
       - stages/_stage.py
       - stages/sift/parse.py
+      - kegcl/_checksums.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
@@ -142,31 +146,31 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/nn/biaffine.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/sift/_stored.py
-      - kegcl/sift/conllu.py
-      - kegcl/sift/decoding.py
-      - kegcl/sift/headers.py
-      - kegcl/sift/mrp.py
+      - kegcl/sift/_conllu.py
+      - kegcl/sift/_decoding.py
+      - kegcl/sift/_headers.py
+      - kegcl/sift/_mrp.py
       - kegcl/sift/parse_files.py
       - kegcl/sift/parser.py
-      - kegcl/sift/parser_model.py
+      - kegcl/sift/_parser_model.py
       - kegcl/sift/parses.py
       - kegcl/sift/parsing.py
       - kegcl/sift/paths.py
-      - kegcl/sift/pieces.py
-      - kegcl/sift/sdp.py
-      - kegcl/sift/spacy_trees.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_sdp.py
+      - kegcl/sift/_spacy_trees.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/tokenization.py
-      - kegcl/training/batches.py
+      - kegcl/sift/_tokenization.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -187,6 +191,7 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/train.py
+      - kegcl/_checksums.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -197,32 +202,32 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/nn/biaffine.py
       - kegcl/nn/cross_attention.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/padding.py
+      - kegcl/nn/_padding.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/sift/_stored.py
-      - kegcl/sift/batches.py
-      - kegcl/sift/headers.py
+      - kegcl/sift/_batches.py
+      - kegcl/sift/_headers.py
       - kegcl/sift/labeler.py
-      - kegcl/sift/metrics.py
+      - kegcl/sift/_metrics.py
       - kegcl/sift/model.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/pieces.py
+      - kegcl/sift/_pieces.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_tokenization.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
@@ -247,6 +252,7 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/evaluate.py
+      - kegcl/_checksums.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -260,30 +266,30 @@ stages:
       - kegcl/ragged.py
       - kegcl/nn/biaffine.py
       - kegcl/nn/cross_attention.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/padding.py
+      - kegcl/nn/_padding.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/sift/_stored.py
-      - kegcl/sift/batches.py
-      - kegcl/sift/headers.py
+      - kegcl/sift/_batches.py
+      - kegcl/sift/_headers.py
       - kegcl/sift/labeler.py
-      - kegcl/sift/metrics.py
+      - kegcl/sift/_metrics.py
       - kegcl/sift/model.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/pieces.py
+      - kegcl/sift/_pieces.py
       - kegcl/sift/predictions.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_tokenization.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/history.py
       - kegcl/training/loop.py
@@ -301,19 +307,20 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/hans.py
+      - kegcl/_checksums.py
       - kegcl/_markdown.py
       - kegcl/_table_files.py
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
       - kegcl/sift/analyses.py
-      - kegcl/sift/headers.py
-      - kegcl/sift/metrics.py
+      - kegcl/sift/_headers.py
+      - kegcl/sift/_metrics.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
       - kegcl/sift/predictions.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_tokenization.py
     outs:
       - metrics/sift/hans.md: {cache: false}
       - metrics/sift/hans.json: {cache: false}
@@ -329,19 +336,20 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/diagnostics.py
+      - kegcl/_checksums.py
       - kegcl/_markdown.py
       - kegcl/_table_files.py
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
       - kegcl/sift/analyses.py
-      - kegcl/sift/headers.py
-      - kegcl/sift/metrics.py
+      - kegcl/sift/_headers.py
+      - kegcl/sift/_metrics.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
       - kegcl/sift/predictions.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_tokenization.py
     outs:
       - metrics/sift/diagnostics.md: {cache: false}
       - metrics/sift/diagnostics.json: {cache: false}
@@ -358,6 +366,7 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/efficiency.py
+      - kegcl/_checksums.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -368,34 +377,34 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/nn/biaffine.py
       - kegcl/nn/cross_attention.py
-      - kegcl/nn/features.py
+      - kegcl/nn/_features.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/padding.py
+      - kegcl/nn/_padding.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
-      - kegcl/nn/segments.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/sift/_stored.py
-      - kegcl/sift/batches.py
+      - kegcl/sift/_batches.py
       - kegcl/sift/efficiency.py
       - kegcl/sift/efficiency_plot.py
-      - kegcl/sift/headers.py
+      - kegcl/sift/_headers.py
       - kegcl/sift/labeler.py
-      - kegcl/sift/metrics.py
+      - kegcl/sift/_metrics.py
       - kegcl/sift/model.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/pieces.py
+      - kegcl/sift/_pieces.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_tokenization.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -418,6 +427,7 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/probe.py
+      - kegcl/_checksums.py
       - kegcl/_markdown.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
@@ -429,32 +439,33 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_project/imports.py
+      - kegcl/_source_files.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/nn/biaffine.py
-      - kegcl/nn/sparse.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/text_encoder.py
       - kegcl/sift/_stored.py
-      - kegcl/sift/conllu.py
-      - kegcl/sift/decoding.py
-      - kegcl/sift/headers.py
-      - kegcl/sift/mrp.py
+      - kegcl/sift/_conllu.py
+      - kegcl/sift/_decoding.py
+      - kegcl/sift/_headers.py
+      - kegcl/sift/_mrp.py
       - kegcl/sift/parse_files.py
       - kegcl/sift/parser.py
-      - kegcl/sift/parser_model.py
+      - kegcl/sift/_parser_model.py
+      - kegcl/sift/parser_scores.py
       - kegcl/sift/parser_training.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/pieces.py
+      - kegcl/sift/_pieces.py
       - kegcl/sift/probing.py
-      - kegcl/sift/sdp.py
-      - kegcl/sift/tokenization.py
+      - kegcl/sift/_sdp.py
+      - kegcl/sift/_tokenization.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/batches.py
+      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.artifacts import write_json
 from kegcl.citation.datasets import load_network
 from kegcl.citation.links import LINK_MODELS, predict_links

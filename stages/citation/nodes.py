@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.artifacts import write_json, write_text
 from kegcl.citation.datasets import load_network
 from kegcl.citation.models import model_settings

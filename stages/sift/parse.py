@@ -4,11 +4,12 @@ import shutil
 from pathlib import Path
 
 from kegcl.artifacts import make_ignored_folder
+from kegcl.errors import InputError, KegclError
 from kegcl.sift import paths
 from kegcl.sift.params import SiftParams, load_sift_params
-from kegcl.sift.parses import save_parses
-from kegcl.sift.parsing import cached_parses, parse_examples
-from kegcl.sift.tasks import Task
+from kegcl.sift.parses import Parse, save_parses
+from kegcl.sift.parsing import GraphSource, cached_parses
+from kegcl.sift.tasks import ANALYSED, Task
 from stages import _stage
 
 
@@ -20,10 +21,22 @@ def main(params: SiftParams) -> None:
     elif params.parsing.by == "parser":
         shutil.copyfile(cached_parses(task.examples, paths.PARSER), paths.PARSES)
     else:
-        examples = task.examples if params.predicts_from_graphs else task.split("train")
-        files = Path(params.sources.parses) if params.parsing.by == "files" else None
-        parses = parse_examples(examples, params.parsing, parser=paths.PARSER, files=files)
-        save_parses(paths.PARSES, parses.values())
+        save_parses(paths.PARSES, _from_elsewhere(task, params).values())
+
+
+def _from_elsewhere(task: Task, params: SiftParams) -> dict[str, Parse]:
+    files = Path(params.sources.parses) if params.parsing.by == "files" else None
+    source = GraphSource(params.parsing, parser=paths.PARSER, files=files)
+    if not params.predicts_from_graphs:
+        return source.parse(task.split("train"))
+    parses = source.parse([each for each in task.examples if each.split not in ANALYSED])
+    for split in ANALYSED:
+        try:
+            parses |= source.parse(task.split(split))
+        except InputError as error:
+            remedy = f"to go without that analysis, set sources.{split} to an empty folder"
+            raise KegclError(f"{error}; {remedy}") from None
+    return parses
 
 
 if __name__ == "__main__":

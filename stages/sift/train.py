@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from kegcl._project.imports import source_files
+from kegcl._source_files import source_files
 from kegcl.artifacts import make_ignored_folder
 from kegcl.sift import paths
 from kegcl.sift.labeler import Labeler

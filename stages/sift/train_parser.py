@@ -21,11 +21,12 @@ def main(params: SiftParams) -> None:
 
 def _train(params: SiftParams, formalism: Formalism) -> dict[str, Any]:
     files = parse_files(Path(params.sources.gold_dm)) if formalism == "dm" else []
-    gold = {path.name: list(read_parse_file(path)) for path in files}
+    gold = {path.name: list(read_parse_file(path, enhanced=True)) for path in files}
 
     # Only now, so that a run without a parser does not wait for torch.
     from kegcl.sift.parser import Parser
-    from kegcl.sift.parser_training import score_parser, stored_scores, trained_parser
+    from kegcl.sift.parser_scores import score_parser
+    from kegcl.sift.parser_training import stored_scores, trained_parser
 
     treebank = Path(getattr(params.sources, formalism))
     folder = trained_parser(treebank, params.parser, trees=formalism == "syntax")

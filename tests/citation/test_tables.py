@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kegcl.citation import tables
+from kegcl.citation import _own_tables as tables
 from kegcl.errors import InputError
 from tests.factories import write_files
 

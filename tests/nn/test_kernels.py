@@ -7,11 +7,11 @@ from torch.testing import assert_close
 from torch_geometric.nn import GATConv
 from torch_geometric.utils import softmax
 
+from kegcl.nn._segments import group_cross_entropy, group_softmax
+from kegcl.nn._sparse import Adjacency, weighted_sum
 from kegcl.nn.attention import EdgeKindAttention
 from kegcl.nn.graph import edge_kind_count
 from kegcl.nn.scattering import EdgeScattering
-from kegcl.nn.segments import group_cross_entropy, group_softmax
-from kegcl.nn.sparse import Adjacency, weighted_sum
 from tests.factories import random_structure
 from tests.oracles import assert_same_function, features, plain_scattering, plain_weighted_sum
 

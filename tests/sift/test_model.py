@@ -7,9 +7,9 @@ from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
 from kegcl.pretrained import load_tokenizer
+from kegcl.sift._pieces import tokenize
 from kegcl.sift.labeler import Labeler
 from kegcl.sift.parses import Arc, spaced
-from kegcl.sift.pieces import tokenize
 from kegcl.sift.tasks import Example, Task
 from tests.sift.factories import tiny_params
 

@@ -119,3 +119,28 @@ def test_official_graphs_are_the_same_in_both_formats(real_data):
     for each in graphs:
         assert sorted(a.label for a in each.arcs) == sorted(a.label for a in by_id[each.id].arcs)
     assert facts(given.parse(graphs[0].text, Path())) >= {("join", "ARG2", "board")}
+
+
+GRAPH = (
+    "1\tDogs\t_\t_\t_\t_\t_\t_\t2:ARG1\t_\n"
+    "2\tbark\t_\t_\t_\t_\t_\t_\t0:root\t_\n"
+    "3\t.\t_\t_\t_\t_\t_\t_\t_\t_\n"
+)
+
+
+def test_semantic_graphs_in_conllu_have_words_without_heads(tmp_path):
+    write_files(tmp_path, {"train.conllu": GRAPH, "dev.conllu": GRAPH})
+    (parse,) = read_treebank(tmp_path, trees=False)["dev"]
+    assert (facts(parse), parse.tops) == ({("bark", "ARG1", "Dogs")}, [1])
+    with pytest.raises(InputError, match=r"dev.conllu:1: .* set parsing.enhanced"):
+        GivenParses(tmp_path, enhanced=False)
+    write_files(tmp_path, {"dev.conllu": GRAPH.replace("2:ARG1", "_").replace("0:root", "_")})
+    with pytest.raises(InputError, match=r"dev.conllu: holds no graphs"):
+        read_treebank(tmp_path, trees=False)
+
+
+def test_given_parses_match_whatever_the_form_of_their_accents(tmp_path):
+    files = {"a.sdp": SDP.replace("Dogs", "Rene\u0301e\u0301s")}
+    given = GivenParses(write_files(tmp_path, files), enhanced=False)
+    parse = given.parse("Ren\xe9\xe9s bark loudly.", Path())
+    assert parse.words == ["Ren\xe9\xe9s", "bark", "loudly", "."]

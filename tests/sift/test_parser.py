@@ -3,12 +3,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kegcl.sift.decoding import best_tree
+from kegcl.sift._decoding import best_tree
+from kegcl.sift._tokenization import MAX_SENTENCE_WORDS, Tokenization
 from kegcl.sift.parse_files import read_treebank
 from kegcl.sift.parser import Parser
-from kegcl.sift.parser_training import parse_scores, train_parser
+from kegcl.sift.parser_scores import parse_scores
+from kegcl.sift.parser_training import train_parser
 from kegcl.sift.parses import Arc, spaced
-from kegcl.sift.tokenization import MAX_SENTENCE_WORDS, Tokenization
 from tests.sift.factories import SAMPLE, tiny_params
 
 

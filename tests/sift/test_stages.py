@@ -8,7 +8,9 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from safetensors.numpy import load_file, save_file
 
+import kegcl.sift
 from kegcl.errors import KegclError
 from kegcl.sift import paths
 from kegcl.sift.efficiency import downsampled
@@ -63,6 +65,51 @@ def test_second_run_gives_the_same_and_neither_trains_a_parser_nor_parses(
 ):
     monkeypatch.delattr("kegcl.sift.parser.Parser.parse_words")
     assert metrics(run_sift(tmp_path, tiny_params(tiny_lm)), "eval") == metrics(trained, "eval")
+
+
+def test_parser_is_trained_again_once_its_local_encoder_changes(tmp_path, tiny_lm):
+    lm = shutil.copytree(tiny_lm, tmp_path / "lm")
+    params = tiny_params(tiny_lm, parser={"lm": {"name": str(lm)}, "train": {"epochs": 1}})
+
+    def weights():
+        run_sift(tmp_path, params, "download train_parser")
+        return (tmp_path / paths.PARSER / "model.safetensors").read_bytes()
+
+    before, stored = weights(), load_file(lm / "model.safetensors")
+    halved = {name: each / 2 for name, each in stored.items()}
+    save_file(halved, lm / "model.safetensors", metadata={"format": "pt"})
+    assert weights() != before
+
+
+def test_python_api_labels_as_evaluated_and_refuses_a_changed_folder(trained, tmp_path):
+    folder = shutil.copytree(trained / paths.MODEL, tmp_path / "model")
+    (folder / ".gitignore").unlink()
+    model, dev = kegcl.sift.load(folder), Task.load(trained / paths.EXAMPLES).split("dev")
+    stored = pd.read_parquet(trained / paths.PREDICTIONS).query("split == 'dev'")
+    labels = model.label_many(each.texts for each in dev)
+    assert [each.prediction for each in labels] == stored.prediction.tolist()
+    assert model.label(*dev[0].texts).probability == pytest.approx(
+        stored.probability.iloc[0], abs=1e-4
+    )
+    with pytest.raises(KegclError, match="example 1: this model labels a pair"):
+        model.label_many([dev[0].texts, "Alone."])
+    (folder / "parser/model.safetensors").write_bytes(b"")
+    with pytest.raises(KegclError, match=r"parser/model.safetensors has changed"):
+        kegcl.sift.load(folder)
+
+
+def test_each_given_text_gets_its_graph(trained):
+    result = kegcl_in(trained, "sift", "parse", "Dogs bark.", "Dogs  bark.", "--json")
+    assert [each["text"] for each in json.loads(result.stdout)["graphs"]] == ["Dogs bark."] * 2
+
+
+def test_given_parses_that_lack_an_analysis_say_how_to_go_without(tmp_path, tiny_lm):
+    row = "sentence1\tsentence2\tlabel\nHi\tHi\tneutral\n"
+    files = {"task/train.tsv": row, "task/dev.tsv": row, "a.sdp": "1\tHi\t_\t_\t+\t-\t_\n"}
+    sources = {"task": "task", "parses": "a.sdp"}
+    params = tiny_params(tiny_lm, sources=sources, parsing={"by": "files"})
+    with pytest.raises(KegclError, match=r"hans.tsv:2: .* set sources.hans to an empty folder"):
+        run_sift(write_files(tmp_path, files), params, "read_task parse")
 
 
 def test_analyses(trained, tmp_path, tiny_lm):
@@ -129,6 +176,8 @@ def test_regression_predicts_in_the_labels_own_units(tmp_path, tiny_lm):
     assert (found.prediction - found.label).abs().mean() < 1.5
     pearson = found.prediction.corr(found.label)
     assert metrics(tmp_path, "eval")["dev"]["pearson"] == pytest.approx(pearson, abs=1e-2)
+    (label,) = json.loads(kegcl_in(tmp_path, "sift", "label", "Hi", "--json").stdout)["labels"]
+    assert (label["prediction"], label["probability"]) == (pytest.approx(1005, abs=20), None)
 
 
 def test_trees_from_spacy(tmp_path, tiny_lm):

@@ -7,9 +7,9 @@ from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 from kegcl.errors import KegclError
+from kegcl.sift._metrics import METRICS
 from kegcl.sift.analyses import diagnostic_correlations, hans_accuracies
-from kegcl.sift.glue import LAYOUTS, read_diagnostics, read_glue, read_hans
-from kegcl.sift.metrics import METRICS
+from kegcl.sift.glue import LAYOUTS, read_diagnostics, read_glue, read_hans, read_in_layout
 from kegcl.sift.own_tables import read_own_task
 from kegcl.sift.presets import load_sift_preset
 from tests.factories import write_files
@@ -98,6 +98,15 @@ def test_mrpc_as_microsoft_gives_it(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("name", OFFICIAL)
+def test_one_official_file_is_read_as_in_training(tmp_path, name):
+    write_files(tmp_path, official_files(name))
+    alone = read_in_layout(name, tmp_path / LAYOUTS[name].folder / "train.tsv")
+    assert [e.texts for e in alone] == [e.texts for e in read_glue(name, tmp_path).split("train")]
+    write_files(tmp_path, {"mine.tsv": "id\ttext\ta\tb\n1\t1\tx\ty\n"})
+    assert read_in_layout(name, tmp_path / "mine.tsv") == []
+
+
 def own(tmp_path, content, **table):
     params = load_sift_preset("sample", {"table": table}).table
     return read_own_task(write_files(tmp_path, {"mine.csv": content}) / "mine.csv", params)
@@ -120,6 +129,23 @@ def test_own_table(tmp_path, content):
         ("dev", ["nice"], "Good"),
         ("unlabelled", ["new"], None),
     ]
+
+
+@pytest.mark.parametrize(("regression", "classes"), [(False, ["0", "1"]), (True, [])])
+def test_a_split_of_hidden_labels_is_unlabelled(tmp_path, regression, classes):
+    rows = "text,label,split\na,0,train\nb,1,train\nc,1,dev\nd,-1,test\ne,-1,test\n"
+    task = own(tmp_path, rows, regression=regression)
+    assert (task.classes, len(task.split("unlabelled"))) == (classes, 2)
+    task = own(tmp_path, rows.replace("a,0", "a,-1").replace("e,-1", "e,1"), regression=regression)
+    assert len(task.split("test")) == 2
+
+
+def test_a_column_that_may_be_a_second_text_is_not_dropped_in_silence(tmp_path, capsys):
+    rows = ",label,split\na,x,0,train\nb,y,1,train\nc,z,1,dev\n"
+    assert own(tmp_path, "text,text_pair" + rows).examples[0].texts == ["a", "x"]
+    assert not capsys.readouterr().err
+    assert own(tmp_path, "question,answer" + rows).examples[0].texts == ["a"]
+    assert "from question, and not answer" in capsys.readouterr().err
 
 
 def test_own_pairs_with_named_columns_are_split_whatever_their_order(tmp_path):

@@ -11,10 +11,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from kegcl.nn.biaffine import Biaffine
 from kegcl.nn.text_encoder import TextEncoder
+from kegcl.sift._pieces import PieceBatch, tokenize
 from kegcl.sift.params import ParserParams
 from kegcl.sift.parses import Parse, spaced, straight_quotes
-from kegcl.sift.pieces import PieceBatch, tokenize
-from kegcl.training.batches import Tensors, long_tensor, plan_by_length
+from kegcl.training._batches import Tensors, long_tensor, plan_by_length
 
 
 @dataclass(frozen=True, kw_only=True)

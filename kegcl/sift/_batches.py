@@ -11,9 +11,9 @@ from torch import Tensor
 
 from kegcl.nn.graph import GraphBatch
 from kegcl.ragged import offsets_from_lengths
+from kegcl.sift._pieces import PieceBatch, Pieces, tokenize
 from kegcl.sift.parses import Parse
-from kegcl.sift.pieces import PieceBatch, Pieces, tokenize
-from kegcl.training.batches import Tensors, long_tensor, plan_by_length
+from kegcl.training._batches import Tensors, long_tensor, plan_by_length
 
 
 @dataclass(frozen=True, kw_only=True)

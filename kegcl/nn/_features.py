@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kegcl.nn.sparse import Adjacency, weighted_sum
+from kegcl.nn._sparse import Adjacency, weighted_sum
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _Row = tuple[Place, list[str]]
 
 def read_conllu(path: Path, *, enhanced: bool = False) -> Iterator[Parse]:
     """Each sentence's basic tree or, with `enhanced`, its enhanced graph and empty nodes."""
+    has_heads = set()
     for lines in read_paragraphs(path):
         comments, rows = {}, []
         for number, line in lines:
@@ -24,7 +25,10 @@ def read_conllu(path: Path, *, enhanced: bool = False) -> Iterator[Parse]:
             else:
                 rows.append(_row(Place(path, number), line))
         if rows:
-            yield _parse(rows, comments, enhanced)
+            yield (parse := _parse(rows, comments, enhanced))
+            has_heads.add(bool(parse.arcs or parse.tops))
+    if has_heads == {False}:
+        raise InputError(path, "holds no graphs: DEPS, the ninth field, is _ throughout")
 
 
 def _row(place: Place, line: str) -> _Row:
@@ -64,7 +68,10 @@ def _parse(rows: list[_Row], comments: dict[str, str], enhanced: bool) -> Parse:
                 arcs.append(Arc(position[head], dependent, label))
             else:
                 kind = "enhanced head" if enhanced else "head"
-                raise InputError(place, f"the {kind} {head!r:.40} is no word of this sentence")
+                problem = f"the {kind} {head!r:.40} is no word of this sentence"
+                if head == "_" and not enhanced:
+                    problem += "; for a graph in DEPS, set parsing.enhanced"
+                raise InputError(place, problem)
     spans = [span.get(cells[_ID], (0, 0)) for _, cells in nodes]
     return Parse(text, spans, arcs, tops, comments.get("sent_id", ""))
 
@@ -92,4 +99,4 @@ def _tokens(rows: list[_Row]) -> list[tuple[_Row, list[_Row]]]:
 def _heads(cells: list[str], enhanced: bool) -> list[tuple[str, str]]:
     if not enhanced:
         return [(cells[_HEAD], cells[_RELATION])]
-    return [each.partition(":")[::2] for each in cells[_ENHANCED].split("|")]
+    return [each.partition(":")[::2] for each in cells[_ENHANCED].split("|") if each != "_"]

@@ -3,13 +3,13 @@
 import ast
 from pathlib import Path
 
-_PACKAGE_PARENT = Path(__file__).parents[2]
+_PACKAGE_PARENT = Path(__file__).parents[1]
 # These accept or refuse parameters and change no output, so editing them need rerun nothing.
 _CHECKS = {
     "kegcl/_param_files.py",
     "kegcl/citation/params.py",
     "kegcl/params.py",
-    "kegcl/preflight.py",
+    "kegcl/qa/preflight.py",
     "kegcl/sift/params.py",
 }
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from kegcl.nn._segments import spread
+from kegcl.nn._sparse import stable_order
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import spread
-from kegcl.nn.sparse import stable_order
 
 
 class Padding(NamedTuple):

@@ -6,10 +6,11 @@ from typing import ClassVar, Self
 
 from pydantic import BaseModel
 
+from kegcl._checksums import folder_checksums, verify_folder
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
+from kegcl.sift._tokenization import Tokenization
 from kegcl.sift.params import LabelerParams, ParserParams
-from kegcl.sift.tokenization import Tokenization
 
 _FILE = "sift.json"
 
@@ -20,18 +21,22 @@ class _Header(BaseModel):
 
     def write(self, folder: Path) -> None:
         kind = {"format": self._format, "version": self._version}
-        write_json(folder / _FILE, kind | self.model_dump())
+        write_json(
+            folder / _FILE, kind | self.model_dump() | {"files": folder_checksums(folder / _FILE)}
+        )
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    def read(cls, folder: Path, *, verify: bool = False) -> Self:
         if not (path := folder / _FILE).is_file():
             remedy = "`dvc repro pipelines/sift/dvc.yaml` makes one where the model needs it"
             raise InputError(folder, f"holds no {cls._format}; {remedy}")
         try:
             content = json.loads(path.read_bytes())
             check_format(path, content, name=cls._format, version=cls._version)
+            if verify:
+                verify_folder(path, content["files"])
             return cls.model_validate(content)
-        except (ValueError, AttributeError) as error:
+        except (ValueError, KeyError, AttributeError) as error:
             raise InputError(path, f"damaged ({first_line(error)})") from None
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from kegcl.nn._segments import group_sum, spread
+from kegcl.nn._sparse import Adjacency, weighted_sum
 from kegcl.nn.graph import GraphBatch
-from kegcl.nn.segments import group_sum, spread
-from kegcl.nn.sparse import Adjacency, weighted_sum
 
 
 class Propagation(NamedTuple):
