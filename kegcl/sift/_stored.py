@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from kegcl._onednn import use_onednn
 from kegcl._stored_encoders import load_weights, save_architecture, save_weights, stored_encoder
 from kegcl.hardware import best_device
 from kegcl.pretrained import load_tokenizer
@@ -24,10 +25,11 @@ class Stored:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """On the best device. Nothing is downloaded."""
+        """For inference, on the best device. Nothing is downloaded."""
         header = cls._header_kind.read(folder, verify=True)
         tokenizer = load_tokenizer(str(folder / "lm"), parameter=str(folder))
         stored = cls(header, stored_encoder(folder / "lm"), tokenizer)
         load_weights(folder, stored.model)
         stored.model.to(best_device()).eval()
+        use_onednn(stored.model.text)
         return stored

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,9 @@ from kegcl.sift.tasks import Task
 from kegcl.training.finished import FinishedRuns
 from kegcl.training.processes import tell
 from kegcl.training.statistics import over_runs, paired_metric_difference
+
+# Scoring all of a large dev set after each epoch would take far longer than these small runs train.
+_MOST_TO_CHOOSE_BY = 1_000
 
 
 def sample_efficiency(
@@ -73,5 +77,7 @@ def _decisions(
 def _train(task: Task, parses: Mapping[str, Parse], params: SiftParams) -> list[Any]:
     tell(f"{params.model} on {len(task.split('train')):,} examples, seed {params.seed}")
     labeler = Labeler.new(task, parses, params)
-    labeler.train(task, parses)
-    return labeler.decisions(labeler.outputs(labeler.data(task.split("dev"), parses))).tolist()
+    dev = task.split("dev")
+    choosing = dev[:: math.ceil(len(dev) / _MOST_TO_CHOOSE_BY)]
+    labeler.train(task._replace(examples=task.split("train") + choosing), parses)
+    return labeler.decisions(labeler.outputs(labeler.data(dev, parses))).tolist()

@@ -79,6 +79,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/train_parser.py
       - kegcl/_checksums.py
+      - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -137,6 +138,7 @@ stages:
       - stages/_stage.py
       - stages/sift/parse.py
       - kegcl/_checksums.py
+      - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
@@ -192,6 +194,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/train.py
       - kegcl/_checksums.py
+      - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -253,6 +256,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/evaluate.py
       - kegcl/_checksums.py
+      - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -367,6 +371,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/efficiency.py
       - kegcl/_checksums.py
+      - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -429,6 +434,7 @@ stages:
       - stages/sift/probe.py
       - kegcl/_checksums.py
       - kegcl/_markdown.py
+      - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
