@@ -33,6 +33,12 @@ _ADDITIONS: dict[str, dict[str, Any]] = {
     "hints": _HINTS,
     "hints-and-summaries": _HINTS | _SUMMARIES,
 }
+_FORMS: dict[str, dict[str, Any]] = {
+    "stronger-views": {"augment": {"node_drop": 0.5, "edge_drop": 0.5}},
+    "sharper-contrast": {"contrast": {"temperature": 0.05}},
+    "no-fusion": {"graph": {"fusion": False}},
+    "closest-sense": {"describe": {"sense": "closest"}},
+}
 _PLAIN = {"retrieve": {"hints": False}, "graph": {"readout": "mean", "count_edges": False}}
 _FINETUNED: dict[str, dict[str, Any]] = {"lm-alone": _ALONE, "full": {}}
 
@@ -49,6 +55,7 @@ STUDIES = {
     "controls": _Study("csqa-sweep", _CONTROLS, 3, "controls/full"),
     "encoders": _Study("csqa-sweep", _ENCODERS, 3, "controls/full"),
     "additions": _Study("csqa-sweep", _ADDITIONS, 3, "controls/full"),
+    "forms": _Study("csqa-sweep", _FORMS, 3, "controls/full"),
     "csqa": _Study(
         "csqa-cpu", _FINETUNED | {"edge-count": _COUNTING, "plain": _PLAIN}, 1, "csqa/lm-alone"
     ),
