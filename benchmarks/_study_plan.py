@@ -39,6 +39,8 @@ _FORMS: dict[str, dict[str, Any]] = {
     "no-fusion": {"graph": {"fusion": False}},
     "closest-sense": {"describe": {"sense": "closest"}},
 }
+# benchmarks/prototypes makes these differ, where no parameter does.
+_PROTOTYPES: dict[str, dict[str, Any]] = {"pretrained": {}, "paths-first": {}, "facts-as-text": {}}
 _PLAIN = {"retrieve": {"hints": False}, "graph": {"readout": "mean", "count_edges": False}}
 _FINETUNED: dict[str, dict[str, Any]] = {"lm-alone": _ALONE, "full": {}}
 
@@ -56,6 +58,7 @@ STUDIES = {
     "encoders": _Study("csqa-sweep", _ENCODERS, 3, "controls/full"),
     "additions": _Study("csqa-sweep", _ADDITIONS, 3, "controls/full"),
     "forms": _Study("csqa-sweep", _FORMS, 3, "controls/full"),
+    "prototypes": _Study("csqa-sweep", _PROTOTYPES, 3, "controls/full"),
     "csqa": _Study(
         "csqa-cpu", _FINETUNED | {"edge-count": _COUNTING, "plain": _PLAIN}, 1, "csqa/lm-alone"
     ),

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
 import typer
@@ -17,17 +18,24 @@ from benchmarks._processes import run
 from benchmarks._study_plan import RESULTS, STUDIES
 from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.evidence import write_tables
+from benchmarks.prototypes import facts_as_text, paths_first, pretraining
 from kegcl import paths
 from kegcl.artifacts import write_json
 from kegcl.params import ModelParams, Params
 from kegcl.presets import load_preset, preset_text
 from kegcl.qa.run_records import parse_run_record
+from kegcl.qa.training import new_model
 from stages import evaluate, train
 
 _ROOT = Path(__file__).parents[1]
 
 # Runs that agree on these share their preprocessing.
 _PREPROCESSING = set(Params.model_fields) - {"seed", "lambda_", "graph", "augment", "contrast"}
+_REWRITES = {
+    "prototypes/paths-first": paths_first.rewrite_subgraphs,
+    "prototypes/facts-as-text": facts_as_text.rewrite_contexts,
+}
+_FIRST_MODELS = {"prototypes/pretrained": pretraining.pretrained_model}
 
 
 def main(data: Data, folder: Folder, only: Only = None) -> None:
@@ -39,14 +47,19 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
         if _is_finished(result, params):
             continue
         print(f"Running {name}", flush=True)
+        variant = name.rpartition("-seed")[0]
+        rewrite, first_model = _REWRITES.get(variant), _FIRST_MODELS.get(variant, new_model)
         with chdir(folder):
             Path("params.yaml").write_text(preset_text(*runs[name]))
-            if prepared != (wanted := params.model_dump(include=_PREPROCESSING)):
-                run("dvc", "repro", "retrieve", "encode")
+            if prepared != (wanted := (params.model_dump(include=_PREPROCESSING), rewrite)):
+                run("dvc", "repro", "retrieve", "encode")  # which also undoes an earlier rewrite
+                if rewrite:
+                    rewrite(params)
                 prepared = wanted
             # In this process, since starting DVC and two stages is a sixth of a short run.
             shutil.rmtree(paths.MODEL, ignore_errors=True)
-            train.main(params)
+            with patch.object(train, "new_model", first_model):
+                train.main(params)
             evaluate.main(params)
             write_json(result, [_result()])
     write_tables()
