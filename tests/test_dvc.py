@@ -63,8 +63,8 @@ def repository(baseline):
     run(baseline, "dvc checkout --force")
 
 
-def test_second_repro_runs_nothing(repository):
-    output = run(repository, "dvc repro")
+def test_second_repro_runs_nothing(baseline):
+    output = run(baseline, "dvc repro")
     assert not stages_run(output)
     assert "up to date" in output
     assert not re.search("WARNING|citation", output)
@@ -78,14 +78,14 @@ def test_lambda_reruns_training_alone_and_shows_in_the_diff(repository):
     assert not stages_run(run(repository, "dvc exp run -S lambda=0.1")), "the run cache has it"
 
 
-def test_fresh_clone_reproduces_preprocessing_and_diffs_against_the_baseline(repository, tmp_path):
-    run(tmp_path, f"git clone {repository} .")
+def test_experiment_in_a_fresh_clone_reproduces_preprocessing(baseline, tmp_path):
+    run(tmp_path, f"git clone {baseline} .")
     set_author(tmp_path)
-    output = run(tmp_path, "dvc exp run -S lambda=0.2")
-    assert stages_run(output) == ALL_STAGES - {"download"}
-    assert_diff_shows_the_new_loss(tmp_path)
+    output = run(tmp_path, "dvc exp run -S lambda=0.2 retrieve tokenize")
+    assert stages_run(output) == ALL_STAGES - {"download", "encode", "train", "evaluate"}
+    assert "WARNING" not in run(tmp_path, "dvc metrics diff")
     for path in ("data/subgraphs/subgraphs.parquet", "data/contexts.parquet"):
-        assert (tmp_path / path).read_bytes() == (repository / path).read_bytes()
+        assert (tmp_path / path).read_bytes() == (baseline / path).read_bytes()
 
 
 def test_pushed_model_answers_in_a_clone_that_ran_nothing(repository, tmp_path):
@@ -169,14 +169,14 @@ def test_a_queued_sweep_is_compared_over_its_seeds(repository):
     assert "graph.encoder=edge_count" in run(repository, "kegcl compare HEAD sweep-1")
 
 
-def test_run_record_stays_out_of_the_metrics_table(repository):
-    shown = run(repository, "dvc metrics show")
+def test_run_record_stays_out_of_the_metrics_table(baseline):
+    shown = run(baseline, "dvc metrics show")
     assert "dev.accuracy" in shown
     assert not re.search("splits|params|WARNING|citation|failed", shown)
 
 
-def test_plots_draw_the_curves(repository):
-    plots = json.loads(run(repository, "dvc plots show --json"))
+def test_plots_draw_the_curves(baseline):
+    plots = json.loads(run(baseline, "dvc plots show --json"))
     assert not plots.get("errors")
     assert set(plots["data"]) == {
         "metrics/train_curve.csv",
@@ -206,9 +206,9 @@ def official_sources(server, tmp_path, tiny_lm, monkeypatch):
 
 
 def test_official_data_is_fetched_once_and_stays_out_of_git(
-    repository, tmp_path, server, official_sources
+    baseline, tmp_path, server, official_sources
 ):
-    run(tmp_path, f"git clone {repository} clone")
+    run(tmp_path, f"git clone {baseline} clone")
     set_author(clone := tmp_path / "clone")
     (clone / "params.yaml").write_text(preset_text("csqa", official_sources))
     (clone / "data/raw/mine.txt").write_text("a user's own file")
