@@ -41,7 +41,6 @@ _FORMS: dict[str, dict[str, Any]] = {
 }
 # benchmarks/prototypes makes these differ, where no parameter does.
 _PROTOTYPES: dict[str, dict[str, Any]] = {"pretrained": {}, "paths-first": {}, "facts-as-text": {}}
-_PLAIN = {"retrieve": {"hints": False}, "graph": {"readout": "mean", "count_edges": False}}
 _FINETUNED: dict[str, dict[str, Any]] = {"lm-alone": _ALONE, "full": {}}
 
 
@@ -57,10 +56,8 @@ STUDIES = {
     "controls": _Study("csqa-sweep", _CONTROLS, 3, "controls/full"),
     "encoders": _Study("csqa-sweep", _ENCODERS, 3, "controls/full"),
     "additions": _Study("csqa-sweep", _ADDITIONS, 3, "controls/full"),
-    "forms": _Study("csqa-sweep", _FORMS, 3, "controls/full"),
-    "prototypes": _Study("csqa-sweep", _PROTOTYPES, 3, "controls/full"),
-    "csqa": _Study(
-        "csqa-cpu", _FINETUNED | {"edge-count": _COUNTING, "plain": _PLAIN}, 1, "csqa/lm-alone"
-    ),
+    "forms": _Study("csqa-sweep", _FORMS, 1, "controls/full"),
+    "prototypes": _Study("csqa-sweep", _PROTOTYPES, 1, "controls/full"),
+    "csqa": _Study("csqa-cpu", _FINETUNED | {"edge-count": _COUNTING}, 1, "csqa/lm-alone"),
     "obqa": _Study("obqa-cpu", _FINETUNED, 1, "obqa/lm-alone"),
 }

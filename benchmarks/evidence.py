@@ -47,7 +47,8 @@ def _finished(variant: str) -> list[RunRecord]:
 def _cells(runs: list[RunRecord], baseline: list[RunRecord]) -> list[str]:
     if not runs:
         return ["", "0", "not run", "", ""]
-    dev, test = (compare_runs(baseline + runs, split=each).groups[-1] for each in ("dev", "test"))
+    dev = compare_runs(baseline + runs).groups[-1]
+    (test,) = compare_runs(runs, split="test").groups
     changes = f"`{dev.label}`" if dev.changes else ""
     difference = with_interval(dev.difference) if dev.difference else ""
     on_dev, on_test = (mean_and_spread(each.mean, each.spread) for each in (dev, test))
