@@ -10,7 +10,7 @@ from kegcl.sift.presets import load_sift_preset
 RESULTS = _study_plan.RESULTS / "sift"
 _ALL, _TWO = ("lm", "sift", "light", "syntax"), ("lm", "sift")
 MODELS = {"rte": _ALL, "cola": _ALL, "stsb": _TWO, "mnli": _TWO}
-SEEDS = 3
+SEEDS = {"rte": 3, "cola": 3, "stsb": 1, "mnli": 1}
 
 _PARSED = ("download", "read_task", "train_parser", "parse")
 _SOURCES = {
@@ -39,7 +39,7 @@ RUNS = {
             {"task": task, "model": model, "seed": seed}, (*_PARSED, "train", "evaluate"), "eval"
         )
         for task, models in MODELS.items()
-        for seed in range(SEEDS)
+        for seed in range(SEEDS[task])
         for model in models
     },
     "mnli/efficiency": _Run(

@@ -49,7 +49,8 @@ def _result(name: str, part: str = "metrics") -> dict[str, Any]:
 
 def _predicted(task: str, model: str, split: str) -> dict[int, np.ndarray]:
     """By seed."""
-    runs = {seed: _result(f"{task}/{model}-seed{seed}", "predictions") for seed in range(SEEDS)}
+    seeds = range(SEEDS[task])
+    runs = {seed: _result(f"{task}/{model}-seed{seed}", "predictions") for seed in seeds}
     kind = int if LAYOUTS[task].classes else float
     return {seed: np.array(each[split].split(), kind) for seed, each in runs.items() if each}
 

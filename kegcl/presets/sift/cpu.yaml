@@ -8,7 +8,7 @@ sources:
   diagnostics: data/sift/raw/diagnostics
 parser:
   train:
-    epochs: 6
+    epochs: 3
     batch_size: 32
 lm:
   learning_rate: 5.0e-5
