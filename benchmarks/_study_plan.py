@@ -61,3 +61,5 @@ STUDIES = {
     "csqa": _Study("csqa-cpu", _FINETUNED | {"edge-count": _COUNTING}, 1, "csqa/lm-alone"),
     "obqa": _Study("obqa-cpu", _FINETUNED, 1, "obqa/lm-alone"),
 }
+#: For the variants whose first seed gained two points on dev.
+MORE_SEEDS = {"forms/no-fusion": 3, "prototypes/pretrained": 3}

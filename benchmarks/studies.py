@@ -15,7 +15,7 @@ import pandas as pd
 import typer
 
 from benchmarks._processes import run
-from benchmarks._study_plan import RESULTS, STUDIES
+from benchmarks._study_plan import MORE_SEEDS, RESULTS, STUDIES
 from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.evidence import write_tables
 from benchmarks.prototypes import facts_as_text, paths_first, pretraining
@@ -73,7 +73,7 @@ def _runs(data: Path) -> Iterator[tuple[str, tuple[str, dict[str, Any]]]]:
             "wiktionary": str(data / "wiktionary/wiktionary-en.jsonl.gz"),
         }
         for variant, changes in variants.items():
-            for seed in range(seeds):
+            for seed in range(MORE_SEEDS.get(f"{study}/{variant}", seeds)):
                 name = f"{study}/{variant}-seed{seed}"
                 yield name, (preset, changes | {"seed": seed, "sources": sources})
 
