@@ -11,6 +11,8 @@ parser:
     epochs: 3
     batch_size: 32
 lm:
+  name: cross-encoder/ms-marco-MiniLM-L6-v2
+  pooling: first
   learning_rate: 5.0e-5
 graph:
   width: 96
