@@ -25,21 +25,26 @@ _Rows = Iterator[list[str]]
 
 
 def write_tables(data: Data) -> None:
+    write_text(PAGE, current_page(data))
+
+
+def current_page(data: Path) -> str:
+    scores = [each.replace("_", " ") for each in _SCORES]
     both = ["`lm`", "`sift`", _DIFFERENCE]
     tables: dict[str, tuple[list[str], Callable[[], _Rows]]] = {
-        "parsers": (["graphs", "split", *(each.replace("_", " ") for each in _SCORES)], _parsers),
+        "parsers": (["graphs", "split", "sentences", *scores], _parsers),
         "tasks": (["task", "model", "seeds", "dev", _DIFFERENCE], partial(_tasks, data)),
         "hans": (["heuristic", "label", *both], partial(_hans, data)),
         "diagnostics": (["category", *both], partial(_diagnostics, data)),
         "efficiency": (["training pairs", *both], _efficiency),
-        "probe": (["graphs", "score", "probe", "ceiling", "gap"], _probe),
+        "probe": (["graphs", "score", "probe", "ceiling", "gap, with its interval"], _probe),
     }
 
     def table(name: str) -> str:
         header, rows = tables[name]
         return markdown_table(header, found) if (found := list(rows())) else "Not run yet.\n"
 
-    write_text(PAGE, with_tables(PAGE, table))
+    return with_tables(PAGE, table)
 
 
 def _result(name: str, part: str = "metrics") -> dict[str, Any]:
@@ -73,10 +78,11 @@ def _cells(metric: str, truth: Sequence[Any], sides: np.ndarray) -> list[str]:
 def _parsers() -> _Rows:
     for formalism in ("dm", "syntax"):
         if found := _result(f"parser/{formalism}"):
-            for split, scores in (
-                {s: found[s] for s in ("dev", "test")} | found.get("gold", {})
-            ).items():
-                yield [formalism, split, *(points(scores[name]) for name in _SCORES)]
+            for split, extent in _result(f"parser/{formalism}", "intervals").items():
+                scores = found.get(split) or found["gold"][split]
+                labelled, *others = (points(scores[name]) for name in _SCORES)
+                labelled += f" ({points(extent['low'])} to {points(extent['high'])})"
+                yield [formalism, split, f"{extent['sentences']:,}", labelled, *others]
 
 
 def _tasks(data: Path) -> _Rows:
@@ -122,12 +128,9 @@ def _efficiency() -> _Rows:
 
 def _probe() -> _Rows:
     for formalism, found in _result("parser/probe").items():
-        for score in found["gap"]:
-            yield [
-                formalism,
-                score,
-                *(points(found[s][score]) for s in ("probe", "ceiling", "gap")),
-            ]
+        for score, gap in found["gap"].items():
+            sides = (points(found[side][score]) for side in ("probe", "ceiling"))
+            yield [formalism, score.replace("_", " "), *sides, with_interval(list(gap.values()))]
 
 
 if __name__ == "__main__":

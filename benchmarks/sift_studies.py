@@ -16,6 +16,10 @@ from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.sift_evidence import write_tables
 from kegcl.artifacts import write_json
 from kegcl.sift import paths
+from kegcl.sift.params import SiftParams
+from kegcl.sift.parse_files import parse_files, read_parse_file, read_treebank
+from kegcl.sift.parser import Parser
+from kegcl.sift.parser_intervals import interval, resampled_scores
 from kegcl.sift.predictions import load_predictions
 from kegcl.sift.tasks import ANALYSED, Task
 
@@ -38,6 +42,7 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
                 import_module(f"stages.sift.{stage}").main(params)
             found = {"metrics": json.loads(Path(paths.METRICS, f"{metrics}.json").read_bytes())}
             found |= {"predictions": _predictions()} if "evaluate" in stages else {}
+            found |= {"intervals": _parser_intervals(params)} if metrics == "parser" else {}
         write_json(result, _FORMAT | {"params": settings, "hardware": hardware()} | found)
     write_tables(data)
 
@@ -51,6 +56,21 @@ def _predictions() -> dict[str, Any]:
             for row in load_predictions(paths.PREDICTIONS, split)
         )
         for split in ("dev", *ANALYSED)
+    }
+
+
+def _parser_intervals(params: SiftParams) -> dict[str, Any]:
+    """Of the labelled score, on each split and each file of official graphs."""
+    trees = params.formalism == "syntax"
+    splits = read_treebank(Path(params.sources.syntax if trees else params.sources.dm), trees=trees)
+    del splits["train"]
+    for path in [] if trees else parse_files(Path(params.sources.gold_dm)):
+        splits[path.name] = list(read_parse_file(path))
+    parser = Parser.load(paths.PARSER)
+    return {
+        name: {"sentences": len(gold)}
+        | interval(resampled_scores(gold, parser.parse_words(gold))["labelled"])
+        for name, gold in splits.items()
     }
 
 

@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from ruamel.yaml import YAML
 
-from benchmarks import evidence
+from benchmarks import evidence, sift_evidence
 from kegcl.citation.params import load_citation_params
 from kegcl.presets import load_preset
 from kegcl.sift.params import load_sift_params
@@ -57,6 +57,11 @@ def test_other_pipelines_parameters_rerun_some_stage_and_are_documented(pipeline
 
 def test_evidence_page_shows_the_stored_results():
     assert evidence.current_page() == evidence.PAGE.read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_sift_page_shows_the_stored_results(real_data):
+    assert sift_evidence.current_page(real_data) == sift_evidence.PAGE.read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["retrieve", "encode", "train", "evaluate"])

@@ -4,21 +4,35 @@ from pathlib import Path
 from typing import Any
 
 from kegcl.sift.params import ParserParams
-from kegcl.sift.parser_training import stored_scores, trained_parser
+from kegcl.sift.parse_files import read_treebank
+from kegcl.sift.parser import Parser
+from kegcl.sift.parser_intervals import interval, resampled_scores
+from kegcl.sift.parser_scores import parse_scores
+from kegcl.sift.parser_training import trained_parser
 
 _SCORES = ("labelled", "unlabelled", "exact_match")
 
 
 def probe_and_ceiling(treebank: Path, params: ParserParams, *, trees: bool) -> dict[str, Any]:
-    """Their scores on the test split, or on dev where there is none, and the `gap` between them."""
-    probe, ceiling = (
-        stored_scores(trained_parser(treebank, params, trees=trees, probe=frozen))
-        for frozen in (True, False)
-    )
-    split = "test" if "test" in ceiling else "dev"
+    """Their scores on the test split, or on dev where there is none.
+
+    For each score, `gap` is the ceiling's lead, with its interval over the sentences.
+    """
+    folders = [
+        trained_parser(treebank, params, trees=trees, probe=frozen) for frozen in (True, False)
+    ]
+    splits = read_treebank(treebank, trees=trees)
+    gold = splits[split := "test" if "test" in splits else "dev"]
+    parses = [Parser.load(folder).parse_words(gold) for folder in folders]
+    probe, ceiling = (parse_scores(gold, each) for each in parses)
+    probe_draws, ceiling_draws = (resampled_scores(gold, each) for each in parses)
     return {
         "split": split,
-        "probe": {name: probe[split][name] for name in _SCORES},
-        "ceiling": {name: ceiling[split][name] for name in _SCORES},
-        "gap": {name: ceiling[split][name] - probe[split][name] for name in _SCORES},
+        "probe": {name: probe[name] for name in _SCORES},
+        "ceiling": {name: ceiling[name] for name in _SCORES},
+        "gap": {
+            name: {"mean": ceiling[name] - probe[name]}
+            | interval(ceiling_draws[name] - probe_draws[name])
+            for name in _SCORES
+        },
     }

@@ -464,6 +464,7 @@ stages:
       - kegcl/sift/parser_scores.py
       - kegcl/sift/parser_training.py
       - kegcl/sift/parses.py
+      - kegcl/sift/parser_intervals.py
       - kegcl/sift/paths.py
       - kegcl/sift/_pieces.py
       - kegcl/sift/probing.py

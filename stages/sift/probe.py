@@ -17,13 +17,14 @@ def main(params: SiftParams) -> None:
             name: probe_and_ceiling(Path(treebank), params.parser, trees=name == "syntax")
             for name, treebank in (("syntax", params.sources.syntax), ("dm", params.sources.dm))
         }
-    sides = ("probe", "ceiling", "gap")
     rows = (
-        [name, found["split"], score, *(points(found[side][score]) for side in sides)]
+        [name, found["split"], score, *map(points, values)]
         for name, found in results.items()
-        for score in found["gap"]
+        for score, gap in found["gap"].items()
+        for values in [(found["probe"][score], found["ceiling"][score], *gap.values())]
     )
-    write_results("probe", results, markdown_table(["formalism", "split", "score", *sides], rows))
+    header = ["formalism", "split", "score", "probe", "ceiling", "gap", "from", "to"]
+    write_results("probe", results, markdown_table(header, rows))
 
 
 if __name__ == "__main__":

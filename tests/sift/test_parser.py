@@ -7,9 +7,10 @@ from kegcl.sift._decoding import best_tree
 from kegcl.sift._tokenization import MAX_SENTENCE_WORDS, Tokenization
 from kegcl.sift.parse_files import read_treebank
 from kegcl.sift.parser import Parser
+from kegcl.sift.parser_intervals import interval, resampled_scores
 from kegcl.sift.parser_scores import parse_scores
 from kegcl.sift.parser_training import train_parser
-from kegcl.sift.parses import Arc, spaced
+from kegcl.sift.parses import Arc, joined, spaced
 from tests.sift.factories import SAMPLE, tiny_params
 
 
@@ -33,6 +34,31 @@ def test_scores_worked_out():
     found = gold._replace(arcs=[Arc(1, 0, "y")])
     expected = {"unlabelled": 2 * 5 / 11, "labelled": 2 * 4 / 11, "exact_match": 0.5}
     assert parse_scores([gold, gold], [gold, found]) == pytest.approx(expected)
+
+
+def test_intervals_are_those_of_a_plain_bootstrap():
+    random, gold = np.random.default_rng(0), read_treebank(SAMPLE / "dm", trees=False)["dev"]
+    # A long and badly parsed sentence, so that a mean over sentences would be far off.
+    gold.append(joined("", gold))
+    found = [each._replace(arcs=each.arcs[random.integers(2) :]) for each in gold[:-1]]
+    found.append(gold[-1]._replace(arcs=[]))
+    draws = [
+        parse_scores([gold[at] for at in drawn], [found[at] for at in drawn])
+        for drawn in random.integers(len(gold), size=(500, len(gold)))
+    ]
+    for name, resampled in resampled_scores(gold, found).items():
+        plain = [each[name] for each in draws]
+        assert resampled.mean() == pytest.approx(np.mean(plain), abs=0.02)
+        assert resampled.std() == pytest.approx(np.std(plain), rel=0.1)
+    assert interval(np.arange(201.0)) == pytest.approx({"low": 5, "high": 195})
+
+
+def test_two_parsers_are_resampled_alike():
+    gold = [spaced("ab")._replace(tops=[0])] * 3
+    right_on = [[gold[at] if at == own else spaced("ab") for at in range(3)] for own in range(3)]
+    shares = [resampled_scores(gold, each)["exact_match"] for each in right_on]
+    assert shares[0].std() > 0.2
+    assert sum(shares) == pytest.approx(1)
 
 
 def cut(tokenization, text):

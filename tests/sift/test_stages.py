@@ -126,8 +126,11 @@ def test_analyses(trained, tmp_path, tiny_lm):
         gap = each["sift"]["mean"] - each["lm"]["mean"]
         assert each["difference"]["mean"] == pytest.approx(gap, abs=1e-3)
     assert (folder / paths.METRICS / "efficiency.png").read_bytes().startswith(b"\x89PNG")
-    ceiling = metrics(folder, "probe")["dm"]["ceiling"]
-    assert ceiling.items() <= metrics(folder, "parser")["test"].items()
+    probed = metrics(folder, "probe")["dm"]
+    assert probed["ceiling"].items() <= metrics(folder, "parser")["test"].items()
+    gap, lead = probed["gap"]["unlabelled"], probed["ceiling"]["unlabelled"]
+    assert gap["mean"] == pytest.approx(lead - probed["probe"]["unlabelled"], abs=1e-4)
+    assert gap["low"] <= gap["mean"] <= gap["high"]
     assert "| syntax | test | exact_match |" in (folder / paths.METRICS / "probe.md").read_text()
 
 
