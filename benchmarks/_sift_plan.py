@@ -11,6 +11,7 @@ RESULTS = _study_plan.RESULTS / "sift"
 _ALL, _TWO = ("lm", "sift", "light", "syntax"), ("lm", "sift")
 MODELS = {"rte": _ALL, "cola": _ALL, "stsb": _TWO, "mnli": _TWO}
 SEEDS = {"rte": 3, "cola": 3, "stsb": 1, "mnli": 1}
+SIZES = (500, 1500, 4500)
 
 _PARSED = ("download", "read_task", "train_parser", "parse")
 _SOURCES = {
@@ -42,11 +43,12 @@ RUNS = {
         for seed in range(SEEDS[task])
         for model in models
     },
-    "mnli/efficiency": _Run(
-        {"task": "mnli", "analyses": {"sizes": [500, 1500, 4500]}},
-        (*_PARSED, "efficiency"),
-        "efficiency",
-    ),
+    **{
+        f"mnli/efficiency-{size}": _Run(
+            {"task": "mnli", "analyses": {"sizes": [size]}}, (*_PARSED, "efficiency"), "efficiency"
+        )
+        for size in SIZES
+    },
     "parser/probe": _Run({"analyses": {"probe": True}}, ("probe",), "probe"),
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import typer
 
-from benchmarks._sift_plan import MODELS, RESULTS, SEEDS, run_params
+from benchmarks._sift_plan import MODELS, RESULTS, SEEDS, SIZES, run_params
 from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
 from kegcl._markdown import markdown_table, points
 from kegcl.artifacts import write_text
@@ -98,7 +98,7 @@ def _tasks(data: Path) -> _Rows:
 
 def _hans(data: Path) -> _Rows:
     if (sides := _paired("mnli", "sift", "hans")).size:
-        examples = read_hans(Path(run_params("mnli/efficiency", data).sources.hans))
+        examples = read_hans(Path(run_params("mnli/sift-seed0", data).sources.hans))
         cases = [(each.groups[0], str(each.label)) for each in examples]
         entails = sides == LAYOUTS["mnli"].classes.index("entailment")
         for case in sorted(set(cases)):
@@ -111,7 +111,7 @@ def _hans(data: Path) -> _Rows:
 
 def _diagnostics(data: Path) -> _Rows:
     if (sides := _paired("mnli", "sift", "diagnostics")).size:
-        examples = read_diagnostics(Path(run_params("mnli/efficiency", data).sources.diagnostics))
+        examples = read_diagnostics(Path(run_params("mnli/sift-seed0", data).sources.diagnostics))
         for category in CATEGORIES:
             own = [at for at, each in enumerate(examples) if category in each.groups]
             truth = [LAYOUTS["mnli"].classes.index(str(examples[at].label)) for at in own]
@@ -119,11 +119,11 @@ def _diagnostics(data: Path) -> _Rows:
 
 
 def _efficiency() -> _Rows:
-    for size, found in _result("mnli/efficiency").items():
-        scores = (
-            mean_and_spread(found[each]["mean"], found[each]["std"]) for each in ("lm", "sift")
-        )
-        yield [size, *scores, with_interval(list(found["difference"].values()))]
+    for size in SIZES:
+        if found := _result(f"mnli/efficiency-{size}").get(str(size)):
+            sides = (found[each] for each in ("lm", "sift"))
+            scores = (mean_and_spread(each["mean"], each["std"]) for each in sides)
+            yield [f"{size:,}", *scores, with_interval(list(found["difference"].values()))]
 
 
 def _probe() -> _Rows:
