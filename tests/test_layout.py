@@ -71,13 +71,29 @@ def test_gpu_stages_need_neither_spacy_nor_dvc(name):
     assert not {module.split(".")[0] for module in modules} & {"spacy", "dvc"}
 
 
-@pytest.mark.parametrize("package", [".", "_reading", "knowledge", "nn", "training"])
-def test_core_packages_do_not_import_their_users(package):
-    for path in (ROOT / "kegcl" / package).glob("*.py"):
-        assert path == ROOT / "kegcl/__init__.py" or not any(
-            module.startswith(("kegcl.qa", "kegcl.citation", "kegcl.sift", "kegcl.cli", "stages"))
-            for module in direct_imports(path)
-        )
+#: Which other packages each may import. All may use `_reading` and the modules directly in kegcl/.
+MAY_IMPORT = {
+    "": set(),
+    "_reading": set(),
+    "presets": set(),
+    "knowledge": set(),
+    "nn": set(),
+    "training": set(),
+    "citation": {"nn", "training"},
+    "sift": {"nn", "training", "presets"},
+    "qa": {"nn", "training", "knowledge"},
+    "_project": {"presets"},
+    "cli": {"_project", "knowledge", "presets", "qa", "sift"},
+}
+
+
+def test_imports_point_one_way():
+    for path in set(ROOT.glob("kegcl/**/*.py")) - {ROOT / "kegcl/__init__.py"}:
+        package = next(iter(path.relative_to(ROOT / "kegcl").parent.parts), "")
+        modules = [module.split(".") for module in direct_imports(path)]
+        assert not {each[0] for each in modules} & {"stages", "benchmarks", "tests"}, path
+        used = {each[1] for each in modules if each[0] == "kegcl" and each[1:]} & MAY_IMPORT.keys()
+        assert used <= MAY_IMPORT[package] | {package, "_reading"}, path
 
 
 def test_every_imported_package_is_a_declared_dependency():
