@@ -12,6 +12,9 @@ _ALL, _TWO = ("lm", "sift", "light", "syntax"), ("lm", "sift")
 MODELS = {"rte": _ALL, "cola": _ALL, "stsb": _TWO, "mnli": _TWO}
 SEEDS = {"rte": 3, "cola": 3, "stsb": 1, "mnli": 1}
 SIZES = (500, 1500, 4500)
+#: The language model that the preset's was chosen over, and the tasks that they were tried on.
+RIVAL_LM = {"name": "sentence-transformers/all-MiniLM-L6-v2", "pooling": "mean"}
+RIVAL_TASKS = ("rte", "cola")
 
 _PARSED = ("download", "read_task", "train_parser", "parse")
 _SOURCES = {
@@ -48,6 +51,12 @@ RUNS = {
             {"task": "mnli", "analyses": {"sizes": [size]}}, (*_PARSED, "efficiency"), "efficiency"
         )
         for size in SIZES
+    },
+    **{
+        f"{task}/rival-lm-seed0": _Run(
+            {"task": task, "model": "lm", "lm": RIVAL_LM}, (*_PARSED, "train", "evaluate"), "eval"
+        )
+        for task in RIVAL_TASKS
     },
     "parser/probe": _Run({"analyses": {"probe": True}}, ("probe",), "probe"),
 }

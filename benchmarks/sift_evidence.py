@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import typer
 
-from benchmarks._sift_plan import MODELS, RESULTS, SEEDS, SIZES, run_params
+from benchmarks._sift_plan import MODELS, RESULTS, RIVAL_TASKS, SEEDS, SIZES, run_params
 from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
 from kegcl._markdown import markdown_table, points
 from kegcl.artifacts import write_text
@@ -32,6 +32,7 @@ def current_page(data: Path) -> str:
     scores = [each.replace("_", " ") for each in _SCORES]
     both = ["`lm`", "`sift`", _DIFFERENCE]
     tables: dict[str, tuple[list[str], Callable[[], _Rows]]] = {
+        "lms": (["language model", "pooling", *map(_title, RIVAL_TASKS)], _language_models),
         "parsers": (["graphs", "split", "sentences", *scores], _parsers),
         "tasks": (["task", "model", "seeds", "dev", _DIFFERENCE], partial(_tasks, data)),
         "hans": (["heuristic", "label", *both], partial(_hans, data)),
@@ -75,6 +76,19 @@ def _cells(metric: str, truth: Sequence[Any], sides: np.ndarray) -> list[str]:
     return [*map(mean_and_spread, scores.mean(axis=1), spread), with_interval(difference)]
 
 
+def _title(task: str) -> str:
+    return f"{LAYOUTS[task].folder}, {LAYOUTS[task].metrics[0]}"
+
+
+def _language_models() -> _Rows:
+    for model in ("lm", "rival-lm"):
+        runs = {task: f"{task}/{model}-seed0" for task in RIVAL_TASKS}
+        if all(map(_result, runs.values())):
+            lm = _result(runs[RIVAL_TASKS[0]], "params")["lm"]
+            scores = (_result(run)["dev"][LAYOUTS[task].metrics[0]] for task, run in runs.items())
+            yield [lm["name"].split("/")[-1], lm["pooling"], *map(points, scores)]
+
+
 def _parsers() -> _Rows:
     for formalism in ("dm", "syntax"):
         if found := _result(f"parser/{formalism}"):
@@ -92,8 +106,8 @@ def _tasks(data: Path) -> _Rows:
         for model in models:
             if (sides := _paired(task, model, "dev")).size:
                 _, score, difference = _cells(layout.metrics[0], truth, sides)
-                name = f"{layout.folder}, {layout.metrics[0]}"
-                yield [name, f"`{model}`", str(sides.shape[1]), score, difference * (model != "lm")]
+                seeds = str(sides.shape[1])
+                yield [_title(task), f"`{model}`", seeds, score, difference * (model != "lm")]
 
 
 def _hans(data: Path) -> _Rows:
