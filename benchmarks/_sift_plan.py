@@ -10,7 +10,7 @@ from kegcl.sift.presets import load_sift_preset
 RESULTS = _study_plan.RESULTS / "sift"
 _ALL, _TWO = ("lm", "sift", "light", "syntax"), ("lm", "sift")
 MODELS = {"rte": _ALL, "cola": _ALL, "stsb": _TWO, "mnli": _TWO}
-SEEDS = {"rte": 3, "cola": 3, "stsb": 1, "mnli": 1}
+SEEDS = {"rte": 3, "cola": 3, "stsb": 1, "mnli": 3}
 SIZES = (500, 1500, 4500)
 #: The language model that the preset's was chosen over, and the tasks that they were tried on.
 RIVAL_LM = {"name": "sentence-transformers/all-MiniLM-L6-v2", "pooling": "mean"}
