@@ -8,9 +8,9 @@ from kegcl.sift.params import SiftParams
 from kegcl.sift.presets import load_sift_preset
 
 RESULTS = _study_plan.RESULTS / "sift"
-_ALL, _TWO = ("lm", "sift", "light", "syntax"), ("lm", "sift")
-MODELS = {"rte": _ALL, "cola": _ALL, "stsb": _TWO, "mnli": _TWO}
-SEEDS = {"rte": 3, "cola": 3, "stsb": 1, "mnli": 3}
+_ALL = {"lm": 3, "sift": 3, "light": 3, "syntax": 3}
+#: How many, by task and model.
+SEEDS = {"rte": _ALL, "cola": _ALL, "stsb": {"lm": 1, "sift": 1}, "mnli": {"lm": 3, "sift": 1}}
 SIZES = (500, 1500, 4500)
 #: The language model that the preset's was chosen over, and the tasks that they were tried on.
 RIVAL_LM = {"name": "sentence-transformers/all-MiniLM-L6-v2", "pooling": "mean"}
@@ -42,9 +42,9 @@ RUNS = {
         f"{task}/{model}-seed{seed}": _Run(
             {"task": task, "model": model, "seed": seed}, (*_PARSED, "train", "evaluate"), "eval"
         )
-        for task, models in MODELS.items()
-        for seed in range(SEEDS[task])
-        for model in models
+        for task, models in SEEDS.items()
+        for model, seeds in models.items()
+        for seed in range(seeds)
     },
     **{
         f"mnli/efficiency-{size}": _Run(

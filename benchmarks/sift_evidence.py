@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import typer
 
-from benchmarks._sift_plan import MODELS, RESULTS, RIVAL_TASKS, SEEDS, SIZES, run_params
+from benchmarks._sift_plan import RESULTS, RIVAL_TASKS, SEEDS, SIZES, run_params
 from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
 from kegcl._markdown import markdown_table, points
 from kegcl.artifacts import write_text
@@ -31,12 +31,13 @@ def write_tables(data: Data) -> None:
 def current_page(data: Path) -> str:
     scores = [each.replace("_", " ") for each in _SCORES]
     both = ["`lm`", "`sift`", _DIFFERENCE]
+    analysed = [*both, "`lm` over its seeds"]
     tables: dict[str, tuple[list[str], Callable[[], _Rows]]] = {
         "lms": (["language model", "pooling", *map(_title, RIVAL_TASKS)], _language_models),
         "parsers": (["graphs", "split", "sentences", *scores], _parsers),
         "tasks": (["task", "model", "seeds", "dev", _DIFFERENCE], partial(_tasks, data)),
-        "hans": (["heuristic", "label", *both], partial(_hans, data)),
-        "diagnostics": (["category", *both], partial(_diagnostics, data)),
+        "hans": (["heuristic", "label", *analysed], partial(_hans, data)),
+        "diagnostics": (["category", *analysed], partial(_diagnostics, data)),
         "efficiency": (["training pairs", *both], _efficiency),
         "probe": (["graphs", "score", "probe", "ceiling", "gap, with its interval"], _probe),
     }
@@ -55,7 +56,7 @@ def _result(name: str, part: str = "metrics") -> dict[str, Any]:
 
 def _predicted(task: str, model: str, split: str) -> dict[int, np.ndarray]:
     """By seed."""
-    seeds = range(SEEDS[task])
+    seeds = range(SEEDS[task][model])
     runs = {seed: _result(f"{task}/{model}-seed{seed}", "predictions") for seed in seeds}
     kind = int if LAYOUTS[task].classes else float
     return {seed: np.array(each[split].split(), kind) for seed, each in runs.items() if each}
@@ -74,6 +75,12 @@ def _cells(metric: str, truth: Sequence[Any], sides: np.ndarray) -> list[str]:
     spread = [each.std(ddof=1) if len(each) > 1 else None for each in scores]
     difference = paired_metric_difference(score, known, sides[1], sides[0])
     return [*map(mean_and_spread, scores.mean(axis=1), spread), with_interval(difference)]
+
+
+def _analysed(metric: str, truth: Sequence[Any], sides: np.ndarray, lm: np.ndarray) -> list[str]:
+    """The cells, and how far the seed alone moves the score of `lm`: [seeds, examples]."""
+    scores = [METRICS[metric](np.array(truth), row) for row in lm]
+    return [*_cells(metric, truth, sides), f"{points(min(scores))} to {points(max(scores))}"]
 
 
 def _title(task: str) -> str:
@@ -100,7 +107,7 @@ def _parsers() -> _Rows:
 
 
 def _tasks(data: Path) -> _Rows:
-    for task, models in MODELS.items():
+    for task, models in SEEDS.items():
         layout, dev = LAYOUTS[task], read_glue(task, data / "glue").split("dev")
         truth = [(layout.classes.index if layout.classes else float)(str(e.label)) for e in dev]
         for model in models:
@@ -114,22 +121,22 @@ def _hans(data: Path) -> _Rows:
     if (sides := _paired("mnli", "sift", "hans")).size:
         examples = read_hans(Path(run_params("mnli/sift-seed0", data).sources.hans))
         cases = [(each.groups[0], str(each.label)) for each in examples]
-        entails = sides == LAYOUTS["mnli"].classes.index("entailment")
+        entailment = LAYOUTS["mnli"].classes.index("entailment")
+        entails, lm = sides == entailment, _paired("mnli", "lm", "hans")[0] == entailment
         for case in sorted(set(cases)):
             own = [at for at, each in enumerate(cases) if each == case]
-            yield [
-                *case,
-                *_cells("accuracy", [case[1] == "entailment"] * len(own), entails[..., own]),
-            ]
+            truth = [case[1] == "entailment"] * len(own)
+            yield [*case, *_analysed("accuracy", truth, entails[..., own], lm[:, own])]
 
 
 def _diagnostics(data: Path) -> _Rows:
     if (sides := _paired("mnli", "sift", "diagnostics")).size:
         examples = read_diagnostics(Path(run_params("mnli/sift-seed0", data).sources.diagnostics))
+        lm = _paired("mnli", "lm", "diagnostics")[0]
         for category in CATEGORIES:
             own = [at for at, each in enumerate(examples) if category in each.groups]
             truth = [LAYOUTS["mnli"].classes.index(str(examples[at].label)) for at in own]
-            yield [category, *_cells("matthews", truth, sides[..., own])]
+            yield [category, *_analysed("matthews", truth, sides[..., own], lm[:, own])]
 
 
 def _efficiency() -> _Rows:
