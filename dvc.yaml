@@ -21,25 +21,34 @@ stages:
       # KEGCL_CACHE holds the downloads. DVC must not cache or clear this folder, or it would
       # delete files that a user put there.
       - data/raw: {cache: false, persist: true}
+      # It never changes. The readers depend on it only so that the checks come before them.
+      - data/checked
 
   read_questions:
     cmd: python -m stages.read_questions
     params: [dataset, sources.questions, questions]
     deps:
+      - data/checked
       - ${sources.questions}
       - stages/_stage.py
       - stages/read_questions.py
+      - kegcl/_notices.py
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
       - kegcl/_reading/archives.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/qa/_answer_keys.py
+      - kegcl/qa/_choices.py
+      - kegcl/qa/_question_fields.py
       - kegcl/qa/datasets.py
       - kegcl/qa/question_files.py
       - kegcl/qa/questions.py
@@ -53,19 +62,27 @@ stages:
     cmd: python -m stages.read_graph
     params: [sources.conceptnet, knowledge]
     deps:
+      - data/checked
       - ${sources.conceptnet}
       - stages/_stage.py
       - stages/read_graph.py
+      - kegcl/_notices.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/knowledge/_dump_layout.py
+      - kegcl/knowledge/_function_words.py
+      - kegcl/knowledge/_graph_columns.py
+      - kegcl/knowledge/_graph_names.py
       - kegcl/knowledge/conceptnet.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/graph_sources.py
@@ -76,11 +93,13 @@ stages:
 
   read_glossary:
     cmd: python -m stages.read_glossary
-    params: [sources.wiktionary]
+    params: [sources.wiktionary, knowledge]
     deps:
+      - data/checked
       - ${sources.wiktionary}
       - stages/_stage.py
       - stages/read_glossary.py
+      - kegcl/_notices.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
@@ -89,9 +108,12 @@ stages:
       - kegcl/ragged.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/knowledge/glossary.py
       - kegcl/knowledge/glossary_sources.py
       - kegcl/knowledge/glossary_tables.py
@@ -112,6 +134,9 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
+      - kegcl/knowledge/_function_words.py
+      - kegcl/knowledge/_lexicon.py
+      - kegcl/knowledge/_tokens.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/grounding.py
       - kegcl/knowledge/mentions.py
@@ -136,6 +161,7 @@ stages:
       - stages/_stage.py
       - stages/describe.py
       - kegcl/_http.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_stored_encoders.py
@@ -147,6 +173,10 @@ stages:
       - kegcl/pretrained.py
       - kegcl/ragged.py
       - kegcl/_reading/records.py
+      - kegcl/knowledge/_function_words.py
+      - kegcl/knowledge/_lexicon.py
+      - kegcl/knowledge/_parts_of_speech.py
+      - kegcl/knowledge/_sense_choice.py
       - kegcl/knowledge/definitions.py
       - kegcl/knowledge/glossary.py
       - kegcl/knowledge/graph.py
@@ -175,6 +205,7 @@ stages:
       - data/descriptions_without_concept.parquet
       - stages/_stage.py
       - stages/tokenize.py
+      - kegcl/_notices.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/errors.py
@@ -277,6 +308,7 @@ stages:
       - kegcl/_compiling.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/_spool.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
@@ -286,10 +318,15 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_source_files.py
       - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
+      - kegcl/nn/_features.py
+      - kegcl/nn/_gathering.py
+      - kegcl/nn/_padding.py
+      - kegcl/nn/_propagation.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/_vector_rows.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
@@ -297,21 +334,15 @@ stages:
       - kegcl/nn/dot_product_attention.py
       - kegcl/nn/edge_counts.py
       - kegcl/nn/encoders.py
-      - kegcl/nn/_features.py
       - kegcl/nn/fusion.py
       - kegcl/nn/gat.py
-      - kegcl/nn/_gathering.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/_padding.py
-      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
       - kegcl/nn/scattering.py
       - kegcl/nn/scorer.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
       - kegcl/nn/star.py
       - kegcl/nn/text_encoder.py
       - kegcl/nn/transformer.py
@@ -328,9 +359,9 @@ stages:
       - kegcl/qa/reasoner.py
       - kegcl/qa/subgraphs.py
       - kegcl/qa/training.py
+      - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
@@ -376,6 +407,12 @@ stages:
       - kegcl/knowledge/concept_vectors.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
+      - kegcl/nn/_features.py
+      - kegcl/nn/_gathering.py
+      - kegcl/nn/_padding.py
+      - kegcl/nn/_propagation.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
       - kegcl/nn/_vector_rows.py
       - kegcl/nn/attention.py
       - kegcl/nn/augmentation.py
@@ -383,21 +420,15 @@ stages:
       - kegcl/nn/dot_product_attention.py
       - kegcl/nn/edge_counts.py
       - kegcl/nn/encoders.py
-      - kegcl/nn/_features.py
       - kegcl/nn/fusion.py
       - kegcl/nn/gat.py
-      - kegcl/nn/_gathering.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/layer.py
-      - kegcl/nn/_padding.py
-      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
       - kegcl/nn/rgcn.py
       - kegcl/nn/scattering.py
       - kegcl/nn/scorer.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
       - kegcl/nn/star.py
       - kegcl/nn/text_encoder.py
       - kegcl/nn/transformer.py

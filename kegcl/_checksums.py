@@ -1,8 +1,10 @@
 """Checksums of files, and of the folder of a stored model."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from kegcl.errors import InputError
 
@@ -24,6 +26,20 @@ def verify_folder(header: Path, checksums: Mapping[str, str]) -> None:
             fault = "has changed since training" if name in present else "is missing"
             problem = f"damaged model ({name} {fault}); copy the whole folder again"
             raise InputError(header.parent, problem)
+
+
+def sealed(header: Mapping[str, Any]) -> dict[str, Any]:
+    """With a checksum of its own values. Spacing and the order of keys may change."""
+    values = json.loads(json.dumps({key: header[key] for key in header if key != "checksum"}))
+    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    return {**header, "checksum": digest}
+
+
+def verify_seal(path: Path, header: Mapping[str, Any]) -> None:
+    """Headers of version 1 have none."""
+    if (header["version"] > 1 or "checksum" in header) and sealed(header) != header:
+        problem = f"{path.name} has changed since it was written"
+        raise InputError(path.parent, f"damaged ({problem}); restore it, as `dvc checkout` does")
 
 
 def _files(header: Path) -> dict[str, Path]:

@@ -2,9 +2,10 @@
 
 import difflib
 import re
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import PydanticCustomError
@@ -13,6 +14,10 @@ from ruamel.yaml import YAML, YAMLError
 from kegcl.errors import InputError, first_line
 
 _VERSION = 1
+_MAX_BYTES = 256 << 10
+# With aliases, a few lines of YAML can stand for billions of values.
+_BRIEF = reprlib.Repr()
+_BRIEF.maxlevel, _BRIEF.maxstring = 3, 150
 
 Name = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
@@ -51,17 +56,30 @@ _Kind = TypeVar("_Kind", bound=Section)
 def load_file(kind: type[_Kind], path: Path, *, remedy: str) -> _Kind:
     """Any fault is one line that names the key. `remedy` says how to get a missing file."""
     try:
-        # YAML 1.2, as DVC reads it: 2e-05 is a number.
-        content = YAML(typ="safe", pure=True).load(path.read_bytes())
+        with path.open("rb") as file:
+            content = parse_yaml(file.read(_MAX_BYTES + 1), path)
     except OSError as error:
         raise InputError(path, f"{error.strerror}; {remedy}") from None
+    if not isinstance(content, Mapping):
+        raise InputError(path, f"expected `key: value` lines; {remedy}")
+    return parse_params(kind, content, origin=path)
+
+
+def parse_yaml(text: bytes, path: Path) -> Any:
+    if len(text) > _MAX_BYTES:
+        raise InputError(path, f"is over the limit of {_MAX_BYTES >> 10} KiB for parameters")
+    try:
+        # YAML 1.2, as DVC reads it: 2e-05 is a number.
+        return YAML(typ="safe", pure=True).load(text)
+    except RecursionError:
+        raise InputError(path, "its lists or sections are nested too deeply") from None
+    except (ValueError, TypeError, KeyError) as error:
+        problem = f"a value is not the date or number that it looks like ({first_line(error):.80})"
+        raise InputError(path, f"{problem}; put it in quotes") from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or first_line(error)
         raise InputError(path, problem, line=mark.line + 1 if mark else None) from None
-    if not isinstance(content, Mapping):
-        raise InputError(path, f"expected `key: value` lines; {remedy}")
-    return parse_params(kind, content, origin=path)
 
 
 def parse_params(kind: type[_Kind], content: Any, *, origin: Path) -> _Kind:
@@ -80,7 +98,7 @@ def parse_params(kind: type[_Kind], content: Any, *, origin: Path) -> _Kind:
 
 
 def _explain(fault: Mapping[str, Any], kind: type[Section]) -> str:
-    key = ".".join(map(str, fault["loc"]))
+    key, given = ".".join(map(str, fault["loc"])), f"{_BRIEF.repr(fault['input']):.200}"
     match fault["type"]:
         case "extra_forbidden":
             close = difflib.get_close_matches(key.lower(), _keys(kind), n=1)
@@ -90,14 +108,15 @@ def _explain(fault: Mapping[str, Any], kind: type[Section]) -> str:
         case "value_error":
             return str(fault["ctx"]["error"])
         case "model_type":
-            return f"{key}: expected a section of `key: value` lines, got {fault['input']!r}"
-    return f"{key}: {fault['msg'].removeprefix('Input ')}, got {fault['input']!r}"
+            return f"{key}: expected a section of `key: value` lines, got {given}"
+    return f"{key}: {fault['msg'].removeprefix('Input ')}, got {given}"
 
 
 def _keys(section: type[BaseModel], prefix: str = "") -> list[str]:
     keys = []
     for name, field in section.model_fields.items():
         keys.append(prefix + (field.alias or name))
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            keys += _keys(field.annotation, f"{prefix}{name}.")
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                keys += _keys(kind, f"{prefix}{name}.")
     return keys

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from kegcl._param_files import (
@@ -41,6 +41,73 @@ def _encoder(name: str) -> str:
         expected = f"{', '.join(ENCODER_NAMES)}, or an import path such as encoders.mine.MyEncoder"
         raise PydanticCustomError("encoder", f"should be {expected}")
     return name
+
+
+def _column(value: Any) -> Any:
+    is_position = type(value) is int and 1 <= value <= 100_000
+    if not (is_position or (isinstance(value, str) and re.search(r"[^\W_]", value))):
+        raise PydanticCustomError("column", "should be a column's name, or its position from 1")
+    return value
+
+
+_Column = Annotated[str | int, BeforeValidator(_column)]
+_ColumnList = Annotated[
+    list[_Column],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    Field(min_length=1),
+]
+
+
+class _QuestionColumns(Section):
+    question: _ColumnList | None = None
+    choices: _ColumnList | None = None
+    distractors: _ColumnList | None = None
+    answer: _Column | None = None
+    answer_file: Name | None = None
+    answers_are: Annotated[Literal["labels", "texts", "from 0", "from 1"], ANY_CASE] | None = None
+    id: _Column | None = None
+    concept: _Column | None = None
+    passage: _Column | None = None
+    header: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_one_meaning(self) -> Self:
+        given = self.model_dump(exclude_none=True)
+        for pair in [
+            ("choices", "distractors"),
+            ("answer", "answer_file"),
+            ("distractors", "answer_file"),
+            ("distractors", "answers_are"),
+        ]:
+            if given.keys() >= {*pair}:
+                raise ValueError(f"questions.columns: {' and '.join(pair)} exclude each other")
+        single = [self.answer, self.id, self.concept, self.passage]
+        listed = [*(self.question or []), *(self.choices or []), *(self.distractors or [])]
+        _require_one_role("questions.columns", [*listed, *single])
+        return self
+
+
+class _KnowledgeColumns(Section):
+    head: _Column | None = None
+    relation: _Column | None = None
+    tail: _Column | None = None
+    weight: _Column | None = None
+    header: bool | None = None
+    term: _Column | None = None
+    definition: _Column | None = None
+    glossary_header: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_one_meaning(self) -> Self:
+        _require_one_role("knowledge.columns", [self.head, self.relation, self.tail, self.weight])
+        _require_one_role("knowledge.columns", [self.term, self.definition])
+        return self
+
+
+def _require_one_role(key: str, columns: list[str | int | None]) -> None:
+    given = [each.casefold() if isinstance(each, str) else each for each in columns if each]
+    if twice := next((each for each in given if given.count(each) > 1), None):
+        raise ValueError(f"{key}: column {twice!r} is given twice")
 
 
 class SourceParams(Section):
@@ -86,6 +153,7 @@ class QuestionParams(Section):
     dev_share: Annotated[float, Field(gt=0, lt=1)]
     test_share: Share
     split_seed: Annotated[int, Field(ge=0)]
+    columns: _QuestionColumns | None = None
 
     @model_validator(mode="after")
     def _leaves_training_questions(self) -> Self:
@@ -93,6 +161,8 @@ class QuestionParams(Section):
             raise ValueError(
                 "questions.dev_share and questions.test_share leave nothing to train on"
             )
+        if self.passage_field and self.columns and self.columns.passage:
+            raise ValueError("set questions.passage_field or questions.columns.passage, not both")
         return self
 
 
@@ -100,6 +170,7 @@ class KnowledgeParams(Section):
     drop_self_loops: bool
     drop_relations: list[Name]
     drop_hubs: list[Name]
+    columns: _KnowledgeColumns | None = None
 
 
 class GroundParams(Section):
@@ -118,7 +189,7 @@ class RetrieveParams(Section):
 
 
 class DescribeParams(Section):
-    sense: Annotated[Literal["first", "closest"], ANY_CASE]
+    sense: Annotated[Literal["first", "context", "closest"], ANY_CASE]
     use_question_concept: bool
 
 

@@ -17,7 +17,7 @@ from stages import _stage
 
 def main(params: Params) -> None:
     sense_encoder = api = None
-    if params.describe.sense == "closest":
+    if params.describe.sense != "first":
         from kegcl.knowledge.sentences import SentenceEncoder
 
         sense_encoder = SentenceEncoder(params.sentence_encoder.name)
@@ -29,6 +29,7 @@ def main(params: Params) -> None:
         WordSplitter(params.ground.spacy_pipeline),
         use_question_concept=params.describe.use_question_concept,
         sense_encoder=sense_encoder,
+        in_context=params.describe.sense == "context",
     )
     questions, groundings = load_questions(paths.QUESTIONS), load_groundings(paths.GROUNDINGS)
     descriptions = describer.describe(questions, groundings)

@@ -10,7 +10,7 @@ from stages import _stage
 
 
 def main(params: Params) -> None:
-    write_glossary(paths.GLOSSARY, read_glossary(Path(params.sources.wiktionary)))
+    write_glossary(paths.GLOSSARY, read_glossary(Path(params.sources.wiktionary), params.knowledge))
 
 
 if __name__ == "__main__":

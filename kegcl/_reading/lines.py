@@ -13,7 +13,10 @@ from kegcl.errors import InputError, first_line
 MAX_LINE_BYTES = 16 << 20
 #: How many lines of title may stand above a file's content.
 MAX_TITLE_LINES = 20
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".zst")
+#: In a row. A sheet that was saved to its last row has half as many.
+MAX_EMPTY_LINES = 1 << 21
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
+COMPRESSION_SUFFIXES = tuple(_CODECS)
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 # Large, because the unpacking thread waits for the interpreter twice for each block.
 _BLOCK_BYTES = 8 << 20
@@ -39,10 +42,19 @@ def top_lines(path: Path) -> list[tuple[int, str]]:
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank, with its ending and its number."""
+    previous = 0
     for number, raw in read_byte_lines(path):
-        line = decode(raw, path, number)
-        if line.strip():
-            yield number, line
+        if not raw.isspace() and (line := decode(raw, path, number)).strip():
+            yield (previous := number), line
+        else:
+            check_gap(path, previous, number)
+
+
+def check_gap(path: Path, previous: int, number: int) -> None:
+    """Call this at an empty line, with the last line that had content."""
+    if number - previous > MAX_EMPTY_LINES:
+        problem = f"more empty lines in a row than the limit of {MAX_EMPTY_LINES:,}"
+        raise InputError(path, problem, line=previous + 1)
 
 
 def read_paragraphs(path: Path) -> Iterator[list[tuple[int, str]]]:
@@ -97,10 +109,14 @@ def _split_lines(text: bytes) -> list[bytes]:
     return text.splitlines(keepends=True) if b"\r" in text else BytesIO(text).readlines()
 
 
+def open_unpacked(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, compression=_CODECS.get(path.suffix.lower()))
+
+
 def read_blocks(path: Path) -> Iterator[bytes]:
     """A file's unpacked bytes. A thread unpacks the next block while the caller works."""
     require_file(path)
-    with pa.input_stream(path) as stream, ThreadPoolExecutor(1) as reader:
+    with open_unpacked(path) as stream, ThreadPoolExecutor(1) as reader:
         pending = reader.submit(stream.read, _BLOCK_BYTES)
         while block := pending.result():
             pending = reader.submit(stream.read, _BLOCK_BYTES)

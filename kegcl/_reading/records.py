@@ -2,23 +2,26 @@
 
 import math
 import re
+import reprlib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from kegcl._notices import listed
 from kegcl.errors import InputError, Place
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TRUTHS = {"true": "1", "false": "0"}
+_WHOLE_FLOAT = re.compile(r"([+-]?\d+)\.0+")
 # Generous, so that a text in a number's place is reported as that.
 _MAX_NUMBER_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """What a reader looks for. All names are spelt as `field_key` spells them."""
+    """What a reader looks for. All names are spelt as `column_key` spells them."""
 
     #: Each column's names, the preferred one first.
     names: Mapping[str, tuple[str, ...]]
@@ -31,15 +34,67 @@ class Columns:
     verbatim: bool = False
     #: The fewest columns that a header may have.
     fewest: int = 2
+    #: Whether there is a header, where the user said so.
+    header: bool | None = None
+    #: The key that says so.
+    header_key: str = "header"
+    #: Whether a first row with these keys is a header, though it lacks a required name.
+    is_header: Callable[[list[str]], bool] | None = None
+    #: Whether a column that `names` lacks is read. By default, all are.
+    reads: Callable[[str], object] | None = None
+    #: How the user can say which column is which.
+    remedy: str = ""
+
+    @cached_property
+    def positions(self) -> set[int]:
+        """Of the columns that go by position, from 1."""
+        return {int(name[1:]) for name in self._all_names if name.startswith("#")}
+
+    @property
+    def is_positional(self) -> bool:
+        return all(self.names[each][0].startswith("#") for each in self.required)
 
     def among(self, keys: Iterable[str]) -> set[str]:
         """The columns that `keys` name."""
         present = set(keys)
         return {column for column, names in self.names.items() if present.intersection(names)}
 
+    def is_read(self, key: str) -> bool:
+        return self.reads is None or key in self._all_names or bool(self.reads(key))
+
+    def with_positions(self, keys: list[str]) -> list[str]:
+        """A column that goes by its position no longer goes by its name."""
+        return [position_key(at) if at in self.positions else key for at, key in enumerate(keys, 1)]
+
+    def keys(self, names: Iterable[str], place: Place) -> list[str]:
+        """The key of each column of a header. Only those that are read must differ."""
+        spelt = list(names)
+        keys, seen = self.with_positions(list(map(field_key, spelt))), set()
+        for name, key in zip(spelt, keys, strict=True):
+            if key and key in seen and self.is_read(key):
+                raise InputError(place, f"two fields are named {name.strip()!r:.40}")
+            seen.add(key)
+        return keys
+
+    def record(self, fields: Mapping[str, Any], place: Place) -> "Record":
+        return Record(dict(zip(self.keys(fields, place), fields.values(), strict=True)), place)
+
     def describe(self, column: str) -> str:
-        others = ", ".join(self.names[column][1:])
-        return f"{column!r} (or {others})" if others else repr(column)
+        first, *others = self.names[column]
+        name = first[1:] if first.startswith("#") else repr(first)
+        return f"{name} (or {', '.join(others)})" if others else name
+
+    def found(self, names: Iterable[str]) -> str:
+        """The end of the message for a missing column."""
+        shown = listed((name.strip()[:30] for name in names), most=30)
+        return f"found {shown}" + f"; {self.remedy}" * bool(self.remedy)
+
+    @cached_property
+    def _all_names(self) -> set[str]:
+        return {name for names in self.names.values() for name in names}
+
+
+_ANY_COLUMNS = Columns(names={}, required=())
 
 
 class Record(NamedTuple):
@@ -60,7 +115,7 @@ class Record(NamedTuple):
 
     def nested(self, fields: Mapping[str, Any]) -> "Record":
         """An object within this row."""
-        return new_record(fields, self.place)
+        return _ANY_COLUMNS.record(fields, self.place)
 
     def text(self, value: Any, what: str, *, limit: int) -> str | None:
         """A value as text with single spaces, or None where it is empty."""
@@ -68,7 +123,7 @@ class Record(NamedTuple):
             if value is None or (isinstance(value, float) and math.isnan(value)):
                 return None
             if isinstance(value, list | dict | bytes):
-                raise self.error(f"{what} must be text, got {value!r:.40}")
+                raise self.error(f"{what} must be text, got {reprlib.repr(value):.40}")
             # pandas turns a column of whole numbers into floats once a cell is empty.
             value = str(value).removesuffix(".0")
         if len(value) > limit:
@@ -105,8 +160,9 @@ def clean_text(text: str) -> str:
 
 
 def label_key(label: str) -> str:
-    """One spelling for a class, whatever its case, the width of its letters or a full stop."""
-    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".") or label
+    """One spelling for a class, whatever its case, its letters' width, a full stop or ".0"."""
+    key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".") or label
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(key)) else key
 
 
 @lru_cache(1024)
@@ -115,16 +171,11 @@ def field_key(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", name).casefold())
 
 
-def distinct_keys(names: Iterable[str], place: Place) -> list[str]:
-    keys: list[str] = []
-    seen = set()
-    for name in names:
-        keys.append(key := field_key(name))
-        if key and key in seen:
-            raise InputError(place, f"two fields are named {name.strip()!r:.40}")
-        seen.add(key)
-    return keys
+def position_key(position: int) -> str:
+    """No name has this key."""
+    return f"#{position}"
 
 
-def new_record(fields: Mapping[str, Any], place: Place) -> Record:
-    return Record(dict(zip(distinct_keys(fields, place), fields.values(), strict=True)), place)
+def column_key(column: str | int) -> str:
+    """Of a column that the user gave by its name, or by its position from 1."""
+    return position_key(column) if isinstance(column, int) else field_key(column)

@@ -3,12 +3,12 @@
 import hashlib
 import json
 import re
-import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from kegcl._notices import listed, note
 from kegcl._reading.lines import format_suffix
 from kegcl._reading.records import Record
 from kegcl.errors import InputError
@@ -16,8 +16,9 @@ from kegcl.errors import InputError
 SPLIT_WORDS = {
     "train": {"train", "training"},
     "dev": {"dev", "development", "val", "valid", "validation"},
-    "test": {"test", "testing"},
+    "test": {"test", "tests", "testing"},
 }
+_HIDDEN = (".", "~", "__")
 
 
 def split_name(record: Record, value: Any) -> str | None:
@@ -30,30 +31,67 @@ def split_name(record: Record, value: Any) -> str | None:
     raise record.error(f"split must be train, dev, test or empty, got {text!r:.40}")
 
 
-def split_files(folder: Path, suffixes: Sequence[str]) -> dict[str, list[Path]]:
-    """The files of each split, by their names. One that is alone is for training."""
-    tables = [
-        path
-        for path in sorted(folder.iterdir())
-        if format_suffix(path) in suffixes and not path.name.startswith((".", "~"))
-    ]
-    if len(tables) == 1:
-        return {"train": tables}
-    files: dict[str, list[Path]] = defaultdict(list)
-    for path in tables:
-        words = set(re.findall("[a-z]+", path.name.lower()))
-        named = [split for split, names in SPLIT_WORDS.items() if words & names]
-        if len(named) > 1:
-            raise InputError(path, f"its name fits both {named[0]} and {named[1]}; rename it")
-        if not named:
-            print(f"{path} is not read: its name has no train, dev or test.", file=sys.stderr)
-            continue
-        shards = files[named[0]]
-        if shards and shards[0].suffixes != path.suffixes:
-            raise InputError(path, f"{shards[0].name} is also the {named[0]} split; remove one")
-        shards.append(path)
+def split_files(
+    folder: Path,
+    suffixes: Sequence[str],
+    *,
+    also: Sequence[str] = (),
+    is_companion: Callable[[Path], bool] = lambda _: False,
+) -> dict[str, list[Path]]:
+    """The files of each split, by their names or else their folders'. One alone is for training.
+
+    A file with a suffix in `also` counts only for a split that has no other. Companions are read
+    with another file.
+    """
+
+    def entries(of: Path, kinds: Sequence[str] | None = None) -> list[Path]:
+        shown = (path for path in sorted(of.iterdir()) if not path.name.startswith(_HIDDEN))
+        wanted = (path for path in shown if kinds is None or format_suffix(path) in kinds)
+        return [path for path in wanted if not is_companion(path)]
+
+    tables, others = entries(folder, suffixes), entries(folder, also)
+    folders = [] if tables else [path for path in entries(folder) if path.is_dir()]
+    files: dict[str, list[Path]] = {}
+    if len(alone := tables or others) == 1:
+        rivals = [path for path in others + folders if path not in alone]
+        if "train" not in map(_named_split, rivals):
+            files, tables, others = (
+                {"train": alone},
+                [],
+                [each for each in rivals if each in others],
+            )
+    for named in (
+        [(path, path) for path in tables],
+        [(path, path) for path in others],
+        [(path, each) for path in folders for each in entries(path, [*suffixes, *also])],
+    ):
+        files |= _by_split(named, taken=files.keys())
     if "train" not in files:
         raise InputError(folder, f"holds no training file, such as train{suffixes[0]}")
+    read = {each for paths in files.values() for path in paths for each in (path, path.parent)}
+    if unread := [path.name for path in entries(folder) if path not in read]:
+        rule = "A split is read from tables of one format with train, dev or test in their names"
+        note(f"{folder}: not read: {listed(unread, most=10)}. {rule}")
+    return files
+
+
+def _named_split(path: Path) -> str | None:
+    words = set(re.findall("[a-z]+", path.name.lower()))
+    named = [split for split, names in SPLIT_WORDS.items() if words & names]
+    if len(named) > 1:
+        raise InputError(path, f"its name fits both {named[0]} and {named[1]}; rename it")
+    return next(iter(named), None)
+
+
+def _by_split(named: list[tuple[Path, Path]], *, taken: Container[str]) -> dict[str, list[Path]]:
+    """Each pair is what names the split, and the file."""
+    files: dict[str, list[Path]] = defaultdict(list)
+    for name, path in named:
+        if (split := _named_split(name)) and split not in taken:
+            files[split].append(path)
+            if len({(format_suffix(each), each.suffix.lower()) for each in files[split]}) > 1:
+                problem = f"{files[split][0].name} is also the {split} split; remove one"
+                raise InputError(path, problem)
     return files
 
 

@@ -1,22 +1,32 @@
-"""The one way to read a user's table: CSV, TSV, JSON Lines, JSON or Parquet."""
+"""The one way to read a user's table: CSV, TSV, JSON Lines, JSON, Parquet or Excel."""
 
+import reprlib
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from kegcl._reading.delimited import delimited_records
-from kegcl._reading.json_files import json_document_objects, json_line_objects
-from kegcl._reading.lines import WORKBOOK_SUFFIXES, format_suffix, read_lines, require_file
-from kegcl._reading.records import Columns, Record, field_key, new_record
-from kegcl.errors import InputError, Place, first_line
+from kegcl._reading.json_files import json_document_values, json_line_values
+from kegcl._reading.layout import Row, find_layout
+from kegcl._reading.lines import (
+    MAX_LINE_BYTES,
+    MAX_TITLE_LINES,
+    WORKBOOK_SUFFIXES,
+    format_suffix,
+    read_lines,
+    require_file,
+)
+from kegcl._reading.parquet_files import parquet_objects
+from kegcl._reading.records import Columns, Record, field_key
+from kegcl._reading.workbooks import workbook_rows
+from kegcl.errors import InputError, Place
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet")
+#: In a folder, these are often notes or a copy of a table, so they give way to the above.
+LESSER_SUFFIXES = (".txt", *WORKBOOK_SUFFIXES)
 
-_Objects = Iterator[tuple[dict[str, Any], Place]]
+_Objects = Iterator[tuple[Any, Place]]
 
 
 def read_table(path: Path, columns: Columns) -> Iterator[Record]:
@@ -24,39 +34,78 @@ def read_table(path: Path, columns: Columns) -> Iterator[Record]:
     require_file(path)
     match format_suffix(path):
         case ".jsonl" | ".ndjson":
-            objects = json_line_objects(path, read_lines(path))
+            return _json_records(path, json_line_values(path, read_lines(path)), columns)
         case ".json":
-            objects = _unwrapped(json_document_objects(path), columns)
+            return _json_records(path, _unwrapped(json_document_values(path), columns), columns)
         case ".parquet":
-            objects = _parquet_objects(path)
+            objects = parquet_objects(
+                path, lambda at, name: at in columns.positions or columns.is_read(field_key(name))
+            )
+            return _object_records(objects, columns)
+        case ".xlsx":
+            return _grid_records(path, workbook_rows(path), columns, padded=True)
         case suffix if suffix in WORKBOOK_SUFFIXES:
-            raise InputError(path, "workbooks are not read; save the sheet as CSV in UTF-8")
-        case _:
-            yield from delimited_records(path, columns)
-            return
+            raise InputError(path, f"{suffix} is not read; save the sheet as .xlsx or as CSV")
+        case ".zip" | ".tar" | ".tgz":
+            raise InputError(path, "is an archive; unpack it, and name the folder or a file in it")
+    return delimited_records(path, columns)
+
+
+def _json_records(path: Path, values: _Objects, columns: Columns) -> Iterator[Record]:
+    first = list(islice(values, 1))
+    if first and isinstance(first[0][0], list):
+        yield from _grid_records(path, _array_rows(chain(first, values)), columns, padded=False)
+    else:
+        yield from _object_records(chain(first, values), columns)
+
+
+def _object_records(objects: _Objects, columns: Columns) -> Iterator[Record]:
     for fields, place in objects:
-        if any(value not in (None, "") for value in fields.values()):
-            record = new_record(fields, place)
-            for column in set(columns.required) - columns.among(record.fields):
-                found = ", ".join(repr(name[:20]) for name in islice(fields, 12))
-                raise record.error(f"no field {columns.describe(column)}; found {found}")
+        if not isinstance(fields, dict):
+            raise InputError(place, f"expected a JSON object, got {reprlib.repr(fields):.40}")
+        record = columns.record(fields, place)
+        named = columns.among(record.fields)
+        missing = [column for column in columns.required if column not in named]
+        is_empty = all(value in (None, "") for value in fields.values())
+        # All rows of a Parquet file have its columns, of which those that are not read are empty.
+        if missing and (not is_empty or place.line is None):
+            raise record.error(f"no field {columns.describe(missing[0])}; {columns.found(fields)}")
+        if not is_empty:
             yield record
 
 
-def _parquet_objects(path: Path) -> _Objects:
-    try:
-        with pq.ParquetFile(path) as file:
-            rows = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(4096))
-            for row, fields in enumerate(rows, 1):
-                yield fields, Place(path, row=row)
-    except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
-        raise InputError(path, f"damaged or cut-off Parquet ({first_line(error)})") from None
+def _array_rows(arrays: _Objects) -> Iterator[Row]:
+    """Numbered by their lines, or by their places in an array that is all on one line."""
+    for cells, place in arrays:
+        if not isinstance(cells, list):
+            raise InputError(place, f"expected a JSON array, got {reprlib.repr(cells):.40}")
+        texts = [Record({}, place).text(each, "a cell", limit=MAX_LINE_BYTES) for each in cells]
+        if any(texts):
+            yield place.row or place.line or 1, [each or "" for each in texts]
+
+
+def _grid_records(
+    path: Path, rows: Iterator[Row], columns: Columns, *, padded: bool
+) -> Iterator[Record]:
+    """With `padded`, a short row's last cells are empty, and not missing."""
+    if not (top := list(islice(rows, MAX_TITLE_LINES + 1))):
+        return
+    width = max(len(cells) for _, cells in top) * padded
+    layout = find_layout(path, {"": [(at, _padded(cells, width)) for at, cells in top]}, columns)
+    width = len(layout.keys) * padded
+    below = ((at, _padded(cells, width)) for at, cells in chain(top, rows) if at >= layout.start)
+    yield from layout.records(path, below, columns)
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
 
 
 def _unwrapped(objects: _Objects, columns: Columns) -> _Objects:
     """A document that is one object may hold the table within it."""
     first = list(islice(objects, 2))
-    rows = _rows_within(first[0][0], columns) if len(first) == 1 else None
+    is_alone = len(first) == 1 and isinstance(first[0][0], dict)
+    rows = _rows_within(first[0][0], columns) if is_alone else None
     if rows is None:
         yield from chain(first, objects)
     else:
@@ -65,7 +114,9 @@ def _unwrapped(objects: _Objects, columns: Columns) -> _Objects:
 
 def _rows_within(document: dict[str, Any], columns: Columns) -> list[dict[str, Any]] | None:
     values = list(document.values())
-    if not columns.among(map(field_key, document)) >= {*columns.required}:
+    if not columns.among(columns.with_positions([*map(field_key, document)])) >= {
+        *columns.required
+    }:
         # {"data": [row, ...]}
         tables = [each for each in values if isinstance(each, list) and _all(each, dict)]
         return tables[0] if len(tables) == 1 else None

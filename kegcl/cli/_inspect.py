@@ -63,5 +63,7 @@ def _from_sources(params: Params) -> tuple[KnowledgeGraph, Glossary]:
             raise KegclError(f"{source} does not exist; {_REPRO} fetches the official sources")
     print(f"Reading the sources. After {_REPRO} there is no need to.", file=sys.stderr)
     with TemporaryDirectory() as scratch:
-        write_glossary(store := Path(scratch, "glossary.parquet"), read_glossary(glossary))
+        write_glossary(
+            store := Path(scratch, "glossary.parquet"), read_glossary(glossary, params.knowledge)
+        )
         return read_graph(graph, params.knowledge), Glossary(store)

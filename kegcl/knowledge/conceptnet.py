@@ -1,5 +1,6 @@
 """The reader of ConceptNet's assertions dump."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from kegcl._notices import listed, note
 from kegcl._progress import progress
-from kegcl._reading.lines import read_lines
+from kegcl._reading.lines import open_unpacked, read_lines
 from kegcl.errors import InputError, first_line
 from kegcl.knowledge._dump_layout import FIELDS, DumpLayout, first_assertion
 from kegcl.knowledge.graph import KnowledgeGraph, Merge, build_graph
@@ -56,22 +58,30 @@ def is_conceptnet(path: Path) -> bool:
 
 def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     """The English part of a dump, plain or compressed, with its relations merged."""
-    layout = DumpLayout.of(path)
+    layout, left_out = DumpLayout.of(path), Counter[str | None]()
     try:
-        batches = list(_english_facts(path, layout))
+        batches = list(_english_facts(path, layout, left_out))
     except (OSError, pa.ArrowInvalid) as error:
         raise _locate_fault(path, layout, first_line(error)) from None
     if not any(batch.num_rows for batch in batches):
         problem = "holds no ConceptNet assertion between two English terms"
         raise _locate_fault(path, layout, problem)
+    if foreign := left_out.pop(None, 0):
+        note(f"{path}: {foreign:,} rows are left out, as not between two English terms")
+    if left_out:
+        names = listed(name for name, _ in left_out.most_common())
+        note(f"{path}: {left_out.total():,} rows are left out for their relations: {names}")
     return build_graph(pa.Table.from_batches(batches), _MERGES, params)
 
 
-def _english_facts(path: Path, layout: DumpLayout) -> Iterator[pa.RecordBatch]:
+def _english_facts(
+    path: Path, layout: DumpLayout, left_out: Counter[str | None]
+) -> Iterator[pa.RecordBatch]:
+    """`left_out` counts the other rows by their relation, and under None those not in English."""
     names = pa.array(list(_MERGES))
     uris = pa.array([f"/r/{name}".lower() for name in _MERGES])
     reader = csv.open_csv(
-        path,
+        open_unpacked(path),
         csv.ReadOptions(
             column_names=layout.columns, block_size=1 << 22, skip_rows=layout.title_lines
         ),
@@ -98,6 +108,9 @@ def _english_facts(path: Path, layout: DumpLayout) -> Iterator[pa.RecordBatch]:
                 "tail": _terms(end),
                 "weight": _weights(rows["details"]),
             }
+            left_out[None] += len(english) - rows.num_rows
+            for each in pc.value_counts(relation.filter(facts["relation"].is_null())).to_pylist():
+                left_out[each["values"]] += each["counts"]
             yield pa.record_batch(facts).drop_null()
 
 

@@ -1,14 +1,17 @@
 """The reader of a user's own glossary: a table of term and definition."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from kegcl._progress import progress
-from kegcl._reading.records import Columns
+from kegcl._reading.records import Columns, column_key
 from kegcl._reading.tables import read_table
 from kegcl.errors import InputError
-from kegcl.knowledge.glossary import Sense
+from kegcl.knowledge.glossary import Sense, _TaggedSense
 from kegcl.knowledge.terms import MAX_TERM_CHARACTERS, term_text
+from kegcl.params import KnowledgeParams, _KnowledgeColumns
 
 MAX_DEFINITION_CHARACTERS = 10_000
 
@@ -16,22 +19,71 @@ _NAMES = {
     "term": ("term", "headword", "word", "concept", "name"),
     "definition": ("definition", "gloss", "description", "meaning"),
 }
-_COLUMNS = Columns(names=_NAMES, required=(*_NAMES,), unnamed_order=(*_NAMES,))
+_POS_NAMES = ("pos", "partofspeech")
+_HEADER_WORD = re.compile(
+    rf"({'|'.join(chain(*_NAMES.values()))}|keyword|key|entry|lemma|phrase|title|entity|label|id"
+    r"|abbreviation|acronym|explanation|def|desc|sense|summary|text|value|front|back)s?"
+)
+_PARTS = {"n": "noun", "v": "verb", "a": "adj", "adjective": "adj", "r": "adv", "adverb": "adv"}
+_REMEDY = (
+    "say which column is which in knowledge.columns, by name or position, "
+    "such as {term: 1, definition: 2}"
+)
+_ROWS_TO_JUDGE = 100
 
 
-def read_glossary_table(path: Path) -> Iterator[Sense]:
+def read_glossary_table(path: Path, params: KnowledgeParams | None = None) -> Iterator[Sense]:
     """A sense for each row, in the file's order. A header alone is an empty glossary."""
     if path.is_file() and not path.stat().st_size:
         raise InputError(path, "is empty; for no definitions, name data/empty-glossary.csv")
+    given = (params and params.columns) or _KnowledgeColumns()
+    senses = _senses(path, _columns(given))
+    first = list(islice(senses, _ROWS_TO_JUDGE))
+    if not (given.term or given.definition) and 2 * sum(map(_is_swapped, first)) > len(first):
+        problem = f"the terms look like definitions, such as {first[0].headword!r:.60}"
+        raise InputError(path, f"{problem}; {_REMEDY}")
     terms: dict[str, None] = {}
-    for record in progress(read_table(path, _COLUMNS), label="Glossary", unit="rows"):
-        term = record.required_text(record.first(_NAMES["term"]), "term", limit=MAX_TERM_CHARACTERS)
-        definition = record.required_text(
-            record.first(_NAMES["definition"]), "definition", limit=MAX_DEFINITION_CHARACTERS
-        )
-        terms[term] = None
-        yield Sense(term, definition)
-    # Look-ups start in lower case, and so find "mRNA" and "Heart_Attack" however they were typed.
+    for sense in progress(chain(first, senses), label="Glossary", unit="rows"):
+        terms[sense.headword] = None
+        yield sense
+    # These find "mRNA" and "Heart_Attack" however they were typed.
     for term in terms:
         if (plain := term_text(term).lower()) not in terms:
             yield Sense(plain, "", term)
+
+
+def _columns(given: _KnowledgeColumns) -> Columns:
+    own = {role: (column_key(at),) for role in _NAMES if (at := getattr(given, role))}
+    usual = {r: tuple(n for n in names if (n,) not in own.values()) for r, names in _NAMES.items()}
+    return Columns(
+        names=usual | own | {"pos": _POS_NAMES},
+        required=(*_NAMES,),
+        unnamed_order=() if own else (*_NAMES,),
+        header=given.glossary_header,
+        is_header=_is_header,
+        reads=lambda _: False,
+        remedy=_REMEDY,
+        header_key="glossary_header",
+    )
+
+
+def _senses(path: Path, columns: Columns) -> Iterator[Sense]:
+    for record in read_table(path, columns):
+        term, definition, part = map(record.first, columns.names.values())
+        part = part.strip(" .").lower() if isinstance(part, str) else ""
+        yield _TaggedSense.of(
+            record.required_text(term, "term", limit=MAX_TERM_CHARACTERS),
+            record.required_text(definition, "definition", limit=MAX_DEFINITION_CHARACTERS),
+            part=_PARTS.get(part, part),
+        )
+
+
+def _is_header(keys: list[str]) -> bool:
+    is_usual = any(key in names for key in keys for names in _NAMES.values())
+    return is_usual or all(map(_HEADER_WORD.fullmatch, keys))
+
+
+def _is_swapped(sense: Sense) -> bool:
+    term, definition = sense.headword.split(), sense.gloss.split()
+    is_sentence = len(term) > 3 or (sense.headword.endswith(".") and not sense.gloss.endswith("."))
+    return is_sentence and len(term) > len(definition)

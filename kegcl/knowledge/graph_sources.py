@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from kegcl.errors import KegclError
+from kegcl.knowledge._graph_columns import ROLES
 from kegcl.knowledge.conceptnet import RELATIONS, is_conceptnet, read_conceptnet
 from kegcl.knowledge.graph import KnowledgeGraph, relation_key
 from kegcl.knowledge.graph_tables import read_graph_table
@@ -10,7 +11,8 @@ from kegcl.params import KnowledgeParams
 
 
 def read_graph(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
-    if is_conceptnet(path):
+    is_table = params.columns and any(getattr(params.columns, role) for role in ROLES)
+    if not is_table and is_conceptnet(path):
         check_dropped_relations(params, RELATIONS)
         return read_conceptnet(path, params)
     graph = read_graph_table(path, params)

@@ -1,72 +1,105 @@
 """The reader of a user's own graph: a table of head, relation, tail and optional weight."""
 
+import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from kegcl._notices import listed, warn
 from kegcl._progress import progress
-from kegcl._reading.records import Columns, Record
 from kegcl._reading.tables import read_table
 from kegcl.errors import InputError
+from kegcl.knowledge._function_words import FORMS_OF_BE, FORMS_OF_HAVE, PREPOSITIONS
+from kegcl.knowledge._graph_columns import REMEDY, ROLES, GraphColumns
+from kegcl.knowledge._graph_names import concept_names
+from kegcl.knowledge.conceptnet import RELATIONS
 from kegcl.knowledge.graph import KnowledgeGraph, Merge, build_graph, relation_key
-from kegcl.knowledge.terms import MAX_TERM_CHARACTERS, normalize_term
+from kegcl.knowledge.terms import MAX_TERM_CHARACTERS, relation_text
 from kegcl.params import KnowledgeParams
 
 #: The model holds a table with 32 rows for each relation.
 MAX_RELATIONS = 1_000
 
-_NAMES = {
-    "head": ("head", "subject", "start", "from", "source", "h"),
-    "relation": ("relation", "predicate", "rel", "relationship", "type", "r"),
-    "tail": ("tail", "object", "end", "to", "target", "t"),
-    "weight": ("weight",),
-}
-_COLUMNS = Columns(names=_NAMES, required=("head", "relation", "tail"), unnamed_order=(*_NAMES,))
-_SCHEMA = pa.schema(dict.fromkeys(_COLUMNS.required, pa.string()) | {"weight": pa.float32()})
-_ROWS_A_CHUNK = 100_000
+_SCHEMA = pa.schema(dict.fromkeys(ROLES, pa.string()) | {"weight": pa.float32()})
+_ROWS_A_CHUNK, _ROWS_TO_JUDGE = 100_000, 2_000
 
 
 def read_graph_table(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     """Every row as an edge. Relations that differ only in case, spaces or underscores are one."""
     spellings: dict[str, str] = {}
-    facts = _facts(path, spellings)
+    columns = GraphColumns(params.columns)
+    rows = _facts(path, columns, spellings)
     batches = [
         pa.record_batch(list(map(list, zip(*chunk, strict=True))), schema=_SCHEMA)
-        for chunk in iter(lambda: list(islice(facts, _ROWS_A_CHUNK)), [])
+        for chunk in iter(lambda: list(islice(rows, _ROWS_A_CHUNK)), [])
     ]
     if not batches:
         raise InputError(path, "holds no edges")
-    merges = {spelling: Merge(key) for key, spelling in spellings.items()}
-    return build_graph(pa.Table.from_batches(batches), merges, params)
+    facts = _without_false_facts(pa.Table.from_batches(batches), path)
+    if not columns.given:
+        _warn_of_misplaced_relations(facts, path)
+    texts = pc.unique(pa.chunked_array(facts["head"].chunks + facts["tail"].chunks))
+    names = pa.array(concept_names(texts.to_pylist(), path), pa.string())
+    for at, end in ((0, "head"), (2, "tail")):
+        facts = facts.set_column(at, end, names.take(pc.index_in(facts[end], texts)))
+    used = pc.unique(facts["relation"]).to_pylist()
+    return build_graph(facts, {each: Merge(relation_key(each)) for each in used}, params)
 
 
-def _facts(path: Path, spellings: dict[str, str]) -> Iterator[tuple[str, str, str, float]]:
+def _facts(
+    path: Path, columns: GraphColumns, spellings: dict[str, str]
+) -> Iterator[tuple[str, str, str, float]]:
     """Each row, its relation in the first spelling seen, which `spellings` collects."""
-    for record in progress(read_table(path, _COLUMNS), label="Graph", unit="rows"):
+    for record in progress(read_table(path, columns.columns), label="Graph", unit="rows"):
+        *values, weight = map(record.fields.get, columns.keys(record))
         head, relation, tail = (
-            record.required_text(record.first(_NAMES[part]), part, limit=MAX_TERM_CHARACTERS)
-            for part in _COLUMNS.required
+            record.required_text(value, role, limit=MAX_TERM_CHARACTERS)
+            for role, value in zip(ROLES, values, strict=True)
         )
         relation = relation.removeprefix("/r/")
         relation = spellings.setdefault(relation_key(relation), relation)
         if len(spellings) > MAX_RELATIONS:
-            raise record.error(
-                f"more relations than the limit of {MAX_RELATIONS:,}; "
-                "are the columns head, relation, tail?"
+            problem = f"more relations than the limit of {MAX_RELATIONS:,}"
+            raise record.error(f"{problem}; if they are concepts, {REMEDY}")
+        weight = record.number(weight, "weight", advice=f"; if it is no weight, {REMEDY}")
+        yield head, relation, tail, 1.0 if weight is None else weight
+
+
+def _without_false_facts(facts: pa.Table, path: Path) -> pa.Table:
+    """Benchmarks of triple classification mark their false triples with -1, or with 0."""
+    kept = facts.filter(pc.greater_equal(facts["weight"], 0))
+    if not kept.num_rows:
+        raise InputError(path, f"every weight is negative; to read none, {REMEDY}")
+    if false := facts.num_rows - kept.num_rows:
+        warn(f"{path}: {false:,} of {facts.num_rows:,} rows are left out for a negative weight")
+    if zeros := pc.sum(pc.equal(kept["weight"], 0)).as_py():
+        warn(f"{path}: {zeros:,} rows of weight 0 are edges like the rest; remove any false ones")
+    return kept
+
+
+def _warn_of_misplaced_relations(facts: pa.Table, path: Path) -> None:
+    sample = facts.take(list(range(0, facts.num_rows, 1 + facts.num_rows // _ROWS_TO_JUDGE)))
+    cells = {role: sample[role].to_pylist() for role in ROLES}
+    like = {role: sum(map(_is_like_a_relation, cells[role])) / len(sample) for role in ROLES}
+    kinds = {role: len(set(cells[role])) for role in ROLES}
+    for end, other in (("head", "tail"), ("tail", "head")):
+        reads_so = like[end] >= 0.5 and like[end] > like["relation"]
+        repeats_so = kinds["relation"] > max(20, 3 * kinds[end]) and like["relation"] < 0.1
+        also_ends = len({*cells["relation"]} & {*cells[other]}) > max(2, kinds["relation"] / 2)
+        if reads_so or repeats_so or (also_ends and kinds[end] < kinds["relation"]):
+            relations, ends = (listed(dict.fromkeys(cells[at][:3])) for at in ("relation", end))
+            warn(
+                f"{path}: the relations ({relations}) look like concepts, and the {end}s ({ends}) "
+                f"like relations. If they are, {REMEDY}"
             )
-        yield _concept(head), relation, _concept(tail), _weight(record)
+            return
 
 
-@lru_cache(1 << 16)
-def _concept(text: str) -> str:
-    # Extracts of ConceptNet often keep its addresses.
-    term = text.split("/")[3] if text.startswith("/c/en/") else text
-    return normalize_term(term) or text
-
-
-def _weight(record: Record) -> float:
-    weight = record.number(record.fields.get("weight"), "weight")
-    return 1.0 if weight is None else weight
+def _is_like_a_relation(text: str) -> bool:
+    if text.startswith(("/r/", "_")) or relation_key(text) in RELATIONS:
+        return True
+    first, *rest = re.split(r"[\s-]", relation_text(text))
+    return bool(rest) and (rest[-1] in PREPOSITIONS or first in FORMS_OF_BE | FORMS_OF_HAVE)

@@ -1,20 +1,23 @@
 """The frozen sentence encoder that ranks nodes and senses and gives nodes their features."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from scipy import sparse
 
 from kegcl._onednn import use_onednn
 from kegcl._progress import progress
 from kegcl._stored_encoders import load_weights, save_architecture, save_weights, stored_encoder
 from kegcl.hardware import best_device
 from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
+from kegcl.ragged import Ragged
 
 _PARAMETER = "sentence_encoder.name"
-_TOKENS_A_BATCH, _PADDING_A_BATCH = 2048, 48
+_TOKENS_A_BATCH, _PADDING_A_BATCH = 1024, 48
 
 
 class SentenceEncoder:
@@ -54,6 +57,20 @@ class SentenceEncoder:
                 vectors[batch] = self._vectors([tokens[index] for index in batch])
                 bar.update(len(batch))
         return vectors[[row[text] for text in texts]]
+
+    def _word_vectors(self, words: list[str]) -> np.ndarray:
+        """[words, width]: unit vectors from the input embeddings alone, which cost no time."""
+        pieces = self._tokenizer(words, add_special_tokens=False)["input_ids"]
+        rows = Ragged.from_rows(pieces)
+        counts = np.ones(len(rows.values), np.float32), rows.values, rows.offsets
+        table = self._centred_embeddings
+        vectors = sparse.csr_array(counts, (len(words), len(table))) @ table
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+    @cached_property
+    def _centred_embeddings(self) -> np.ndarray:
+        table = self._encoder.get_input_embeddings().weight.detach().cpu().numpy()
+        return table - table.mean(axis=0)
 
     def _vectors(self, tokens: list[list[int]]) -> np.ndarray:
         longest, pad = max(map(len, tokens)), self._tokenizer.pad_token_id or 0

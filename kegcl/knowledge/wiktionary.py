@@ -1,6 +1,7 @@
 """The reader of Wiktextract's dump of Wiktionary."""
 
 import re
+import reprlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,17 @@ from kegcl._reading.json_files import json_line_objects
 from kegcl._reading.lines import decode, read_line_blocks, top_lines
 from kegcl._reading.records import clean_text
 from kegcl.errors import InputError
-from kegcl.knowledge.glossary import Sense
+from kegcl.knowledge.glossary import Sense, _TaggedSense
 
 _ENTRY = re.compile(r'\s*\{.*"(senses|lang_code|redirect)"\s*:')
 # Starting at the key's rarest character makes the search several times as fast.
 _ANY_LANGUAGE = r'_code"\s*:\s*"'
 _ENGLISH = _ANY_LANGUAGE + r'\s*[eE][nN]\s*"'
+# The labels of senses that everyday questions seldom mean.
+_MARKS = {
+    *("archaic", "dated", "historical", "obsolete", "rare", "uncommon", "nonstandard", "poetic"),
+    *("dialectal", "dialect", "slang", "vulgar", "offensive", "derogatory", "misspelling"),
+}
 
 
 def is_wiktextract(path: Path) -> bool:
@@ -66,22 +72,24 @@ def _without_other_languages(first: int, lines: list[bytes]) -> list[tuple[int, 
 
 
 def _senses(entry: dict[str, Any]) -> list[Sense]:
-    headword = _text(entry["word"])
-    senses = []
+    headword, part = _text(entry["word"]), _text(entry.get("pos") or "").lower()
+    senses: list[Sense] = []
     for sense in _items(entry, "senses"):
+        # Parent senses come first, and one that ends in a colon only heads others.
+        gloss = _text(glosses[-1]) if (glosses := _items(sense, "glosses")) else ""
+        is_marked = any(_text(tag).lower() in _MARKS for tag in _items(sense, "tags"))
         if targets := _items(sense, "form_of") or _items(sense, "alt_of"):
-            senses.append(Sense(headword, "", _text(targets[0]["word"])))
-        elif glosses := _items(sense, "glosses"):
-            # Parent senses come first, and one that ends in a colon only heads others.
-            gloss = _text(glosses[-1])
-            if gloss and not gloss.endswith(":"):
-                senses.append(Sense(headword, gloss))
-    return [sense for sense in senses if sense.gloss or sense.refers_to]
+            fields, own = (headword, "", _text(targets[0]["word"]) or None), gloss
+        else:
+            fields, own = (headword, gloss * (not gloss.endswith(":")), None), ""
+        if any(fields[1:]):
+            senses.append(_TaggedSense.of(*fields, part=part, own_gloss=own, is_marked=is_marked))
+    return senses
 
 
 def _items(record: Any, field: str) -> list[Any]:
     if not isinstance(record, dict):
-        raise TypeError(f"expected an object, got {record!r:.40}")
+        raise TypeError(f"expected an object, got {reprlib.repr(record)}")
     items = record.get(field) or []
     if not isinstance(items, list):
         raise TypeError(f"{field!r} must be a list")
@@ -90,5 +98,5 @@ def _items(record: Any, field: str) -> list[Any]:
 
 def _text(value: Any) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"expected text, got {value!r:.40}")
+        raise TypeError(f"expected text, got {reprlib.repr(value)}")
     return clean_text(value)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import spacy
 from spacy.lookups import load_lookups
@@ -40,8 +40,7 @@ class WordSplitter:
                 f"ground.spacy_pipeline: {pipeline} is not installed; "
                 "install it, or use `blank`, which needs no download"
             ) from None
-        lemmas = load_lookups("en", ["lemma_lookup"]).get_table("lemma_lookup")
-        self._lookup = cache(lambda word: lemmas.get(word, word))
+        self._lookup = cache(lambda word: _lemma_table().get(word, word))
 
     def lemma(self, word: str) -> str:
         """The lemma of a lower-case word out of context."""
@@ -60,6 +59,25 @@ class WordSplitter:
                 words.append(Word(lower, lemma, token.idx, end, token.is_stop, follows_break))
                 follows_break = False
             yield words
+
+    def _lemmas_in_context(self, texts: Iterable[str]) -> Iterator[dict[int, str]]:
+        """For each text, a trained pipeline's lemmas by where their words start."""
+        if not self._nlp.pipe_names:
+            yield from ({} for _ in texts)
+            return
+        for doc in self._nlp.pipe(map(_without_long_runs, texts)):
+            # spaCy cuts "id" into "i" and "d", whose lemmas are not the word's.
+            whole = (each for each in doc if each.whitespace_ or not _next_is_alpha(each))
+            yield {each.idx: each.lemma_.lower() for each in whole if each.lemma_}
+
+
+def _next_is_alpha(token: Any) -> bool:
+    return token.i + 1 < len(token.doc) and token.nbor().is_alpha
+
+
+@cache
+def _lemma_table() -> Any:
+    return load_lookups("en", ["lemma_lookup"]).get_table("lemma_lookup")
 
 
 def _without_long_runs(text: str) -> str:

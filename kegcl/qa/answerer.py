@@ -12,6 +12,7 @@ from kegcl.knowledge.glossary import Glossary, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.params import ModelParams
+from kegcl.qa._released_preprocessing import ReleasedPreprocessor
 from kegcl.qa._typed_questions import checked_question, typed_question
 from kegcl.qa.answers import Answer, Explanation
 from kegcl.qa.context_builder import ContextBuilder
@@ -20,6 +21,7 @@ from kegcl.qa.evidence import Evidence, Findings
 from kegcl.qa.examples import Examples
 from kegcl.qa.explanation import explain, new_answer
 from kegcl.qa.model_folder import KnowledgeFiles, load_qa_model, refuse_shuffled, tokenizer_folder
+from kegcl.qa.model_header import _stored_version
 from kegcl.qa.preprocessing import Preprocessor
 from kegcl.qa.questions import Question
 
@@ -44,7 +46,8 @@ class Answerer:
         refuse_shuffled(self._model)
         use_onednn(self._model.text)
         self._builder = ContextBuilder(str(tokenizer_folder(folder)), self.params.context)
-        self._preprocessor = Preprocessor(
+        kind = ReleasedPreprocessor if _stored_version(folder) == 1 else Preprocessor
+        self._preprocessor = kind(
             self.params,
             KnowledgeGraph.load(files.graph),
             [Glossary(files.glossary), more_senses or Glossary(files.api_senses)],

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kegcl._notices import warn
 from kegcl._progress import progress
 from kegcl.errors import KegclError
 from kegcl.params import ContextParams
@@ -21,6 +22,7 @@ class _Row(NamedTuple):
     input_ids: list[int]
     token_type_ids: list[int]
     question_cut: bool
+    choice_cut: bool
 
 
 class ContextBuilder:
@@ -30,7 +32,8 @@ class ContextBuilder:
 
     with the second segment starting at the choice, and absent parts left out. To fit the limit,
     descriptions are cut first, then the passage's end, then the question's start, because a
-    question's last sentence is the one that asks.
+    question's last sentence is the one that asks. A choice that would leave no room at all loses
+    its end, and shares the room with the question.
     """
 
     def __init__(self, lm_name: str, params: ContextParams) -> None:
@@ -60,6 +63,12 @@ class ContextBuilder:
             for position, definition in enumerate(description.choices):
                 glosses = [tokens[each.text] for each in (description.question, definition) if each]
                 rows.append(self._row(question, position, glosses, tokens))
+        if cut := [at for at, row in enumerate(rows) if row.choice_cut]:
+            first = [question.id for question in questions for _ in question.choices][cut[0]]
+            warn(
+                f"{len(cut):,} of {len(rows):,} choices are cut to fit context.max_tokens "
+                f"({self._params.max_tokens}). The first is in question {first}"
+            )
         return Contexts(
             ids=[question.id for question in questions for _ in question.choices],
             tokenizer=self._name,
@@ -86,13 +95,11 @@ class ContextBuilder:
         tokens: dict[str, list[int]],
     ) -> _Row:
         separator, limit = self._separator, self._params.max_tokens
-        choice, stem = tokens[question.choices[position]], tokens[question.text]
-        room = limit - len(self._opening + separator + choice + self._closing)
-        if room < 1:
-            raise KegclError(
-                f"question {question.id}: choice {question.labels[position]} has {len(choice)} "
-                f"tokens and leaves no room for the question; raise context.max_tokens ({limit})"
-            )
+        choice = whole = tokens[question.choices[position]]
+        stem, room = tokens[question.text], limit - len(self._opening + separator + self._closing)
+        if len(choice) >= room:
+            choice = choice[: room - max(1, min(len(stem), room // 2))]
+        room -= len(choice)
         first = stem[-room:]
         passage = tokens[question.passage or ""][: max(0, room - len(first) - len(separator))]
         if passage:
@@ -103,7 +110,7 @@ class ContextBuilder:
             second += separator + gloss
         first, second = self._opening + first + separator, second + self._closing
         types = [self._first_type] * len(first) + [self._second_type] * len(second)
-        return _Row(first + second, types, len(stem) > room)
+        return _Row(first + second, types, len(stem) > room, choice != whole)
 
 
 def _fit(parts: list[list[int]], room: int, overhead: int) -> list[list[int]]:

@@ -1,26 +1,32 @@
 """Data sets: which files hold their questions, and how those are split."""
 
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from kegcl._notices import warn
 from kegcl._reading.archives import unpacked
 from kegcl._reading.lines import read_lines
 from kegcl._reading.splits import hold_out, split_files
-from kegcl._reading.tables import TABLE_SUFFIXES
-from kegcl.errors import InputError
+from kegcl._reading.tables import LESSER_SUFFIXES, TABLE_SUFFIXES
+from kegcl.errors import InputError, KegclError
 from kegcl.params import QuestionParams
 from kegcl.qa.question_files import QuestionRow, read_question_file, require_distinct_ids
 from kegcl.qa.questions import SPLITS, UNLABELLED, Question
 
 _Splits = dict[str, list[QuestionRow]]
 _OPENBOOK = "OpenBookQA-V1-Sep2018"
+_ENOUGH_TO_SPLIT = 100
 
 
 def read_dataset(
     dataset: str, source: Path, params: QuestionParams
 ) -> tuple[list[Question], dict[str, int]]:
     """A data set's questions, each with its split, and the answer key by question id."""
+    if params.columns and dataset in ("csqa", "obqa"):
+        raise KegclError(f"questions.columns is for your own files, but `dataset` is {dataset}")
     if dataset == "csqa":
         rows = _in_house_split(_official_folder(dataset, source), params.passage_field)
     else:
@@ -86,25 +92,27 @@ def _openbook_split(source: Path, params: QuestionParams) -> _Splits:
 
 def _own_split(source: Path, params: QuestionParams) -> _Splits:
     """A file for each split, or one file. Splits without a file come out of the training file."""
-    files = split_files(source, TABLE_SUFFIXES) if source.is_dir() else {"train": [source]}
-    several = sum(map(len, files.values())) > 1
-    splits = {
-        split: [
-            row
-            for path in files.get(split, [])
-            for row in read_question_file(
-                path,
-                passage_field=params.passage_field,
-                id_prefix=f"{path.name.partition('.')[0]}-" if several else "",
-            )
-        ]
-        for split in SPLITS
-    }
+    files = _own_files(source, params.columns.answer_file if params.columns else None)
+    stems = Counter(_stem(path) for paths in files.values() for path in paths)
+
+    def read(path: Path) -> list[QuestionRow]:
+        prefix = _stem(path)
+        if stems[prefix] > 1:  # as in train/part.csv and dev/part.csv, or quiz.dev.csv
+            prefix = path.relative_to(source).with_suffix("").as_posix()
+        return read_question_file(
+            path,
+            passage_field=params.passage_field,
+            id_prefix=f"{prefix}-" if stems.total() > 1 else "",
+            columns=params.columns,
+        )
+
+    splits = {each: [row for path in files.get(each, []) for row in read(path)] for each in SPLITS}
+    _warn_of_leaks(splits)
     if all(row.answer is None for row in splits["train"]):
         raise InputError(
             files["train"][0],
-            "no question has an answer; training needs a column named 'answer' "
-            "(`kegcl predict` takes questions without one)",
+            "no question has an answer; training needs a column named 'answer', or the answer or "
+            "answer_file of questions.columns (`kegcl predict` takes questions without one)",
         )
     shares = {"dev": params.dev_share} if "dev" not in files else {}
     if files.keys() == {"train"}:
@@ -112,13 +120,55 @@ def _own_split(source: Path, params: QuestionParams) -> _Splits:
     return splits | _hold_out(splits["train"], shares, params.split_seed)
 
 
+def _own_files(source: Path, answer_file: str | None) -> dict[str, list[Path]]:
+    if source.is_dir():
+        return split_files(
+            source,
+            TABLE_SUFFIXES,
+            also=LESSER_SUFFIXES,
+            is_companion=lambda path: bool(answer_file and path.match(answer_file)),
+        )
+    if answer_file:
+        warn(
+            f"DVC watches {source} and not its file of answers. To have a change there noticed, "
+            "put both in a folder and name that in sources.questions"
+        )
+    return {"train": [source]}
+
+
+def _stem(path: Path) -> str:
+    return path.name.partition(".")[0]
+
+
+def _wording(question: Question, *, with_passage: bool = True) -> list[Any]:
+    return [question.passage if with_passage else None, question.text, sorted(question.choices)]
+
+
+def _warn_of_leaks(splits: _Splits) -> None:
+    trained = {str(_wording(row.question)).casefold(): row.place for row in splits["train"]}
+    for split in ("dev", "test"):
+        pairs = [
+            (row, trained.get(str(_wording(row.question)).casefold())) for row in splits[split]
+        ]
+        if leaks := [(row.place, place) for row, place in pairs if place]:
+            warn(
+                f"{len(leaks):,} of {len(pairs):,} {split} questions are also training questions, "
+                f"which inflates accuracy. The first is {leaks[0][0]}, the same as {leaks[0][1]}"
+            )
+
+
 def _hold_out(rows: list[QuestionRow], shares: dict[str, float], seed: int) -> _Splits:
     if not shares:
         return {}
+    # Reading the passage must not move a question, unless little else tells the questions apart.
+    answered = [row.question for row in rows if row.answer is not None]
+    without, within = (
+        len({str(_wording(each, with_passage=flag)) for each in answered}) for flag in (False, True)
+    )
+    with_passage = without < min(within / 2, _ENOUGH_TO_SPLIT)
     wordings = [
-        None if row.answer is None else [each.passage, each.text, sorted(each.choices)]
+        None if row.answer is None else _wording(row.question, with_passage=with_passage)
         for row in rows
-        for each in [row.question]
     ]
     names = hold_out(wordings, shares, seed, path=rows[0].place.path, what="questions with answers")
     splits: _Splits = {split: [] for split in ("train", *shares)}

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from spacy.lang.en.stop_words import STOP_WORDS
 
+from kegcl.knowledge._sense_choice import SenseChooser
 from kegcl.knowledge.definitions import Entry, EntryFinder
-from kegcl.knowledge.glossary import SenseSource
+from kegcl.knowledge.glossary import Sense, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import term_words
 from kegcl.knowledge.words import WordSplitter
@@ -21,8 +23,11 @@ if TYPE_CHECKING:
 class Describer:
     """Defines each question's key concept and each of its choices.
 
-    With `sense_encoder`, the sense closest to the question is taken; without it, the first.
+    With `sense_encoder`, the sense closest to the question is taken; without it, the first. With
+    `in_context` too, the one that the words around the phrase and the graph point to.
     """
+
+    _finder = EntryFinder
 
     def __init__(
         self,
@@ -32,7 +37,11 @@ class Describer:
         *,
         use_question_concept: bool,
         sense_encoder: "SentenceEncoder | None",
+        in_context: bool = False,
     ) -> None:
+        self._chooser = None
+        if in_context and sense_encoder:
+            self._chooser, sense_encoder = SenseChooser(graph, sense_encoder._word_vectors), None
         self._degree = graph.degree
         self._sources = sources
         self._splitter = splitter
@@ -46,7 +55,7 @@ class Describer:
         phrases = [phrase for ranked in grounded for phrase in ranked]
         phrases += [choice for question in questions for choice in question.choices]
         phrases += [question.concept for question in questions if question.concept]
-        entries = EntryFinder(phrases, self._sources, self._splitter)
+        entries = self._finder(phrases, self._sources, self._splitter)
         wanted = [
             [
                 self._key_entry(question, ranked, entries),
@@ -55,11 +64,28 @@ class Describer:
             for question, ranked in zip(questions, grounded, strict=True)
         ]
         vectors = self._sense_vectors(questions, wanted)
+        if self._chooser:
+            distinct = {id(entry): entry for row in wanted for entry in row if entry}
+            self._chooser.expect(distinct.values(), (each.text for each in questions))
         descriptions = []
         for question, row in zip(questions, wanted, strict=True):
-            key, *choices = (_define(entry, question, vectors) if entry else None for entry in row)
+            key, *choices = (
+                Definition(entry.phrase, sense.headword, entry.rule, sense.gloss)
+                if entry and sense
+                else None
+                for entry, sense in zip(row, self._senses(question, row, vectors), strict=True)
+            )
             descriptions.append(Description(question.id, key, choices))
         return descriptions
+
+    def _senses(
+        self, question: Question, row: list[Entry | None], vectors: dict[str, np.ndarray]
+    ) -> list[Sense | None]:
+        """Of the key phrase, and then of each choice."""
+        if chooser := self._chooser:
+            setting = chooser.setting(question.text, question.choices)
+            return [e and chooser.choose(e, setting, is_choice=at > 0) for at, e in enumerate(row)]
+        return [entry and _closest(entry.senses, question, vectors) for entry in row]
 
     def _ranked_phrases(self, question: Question, grounding: Grounding) -> list[str]:
         """The question's grounded phrases, longest first, and then rarest in the graph."""
@@ -68,7 +94,10 @@ class Describer:
             phrase = question.text[start:end]
             # A rare inflection of a common word does not make the phrase rare.
             degree[phrase] = max(degree.get(phrase, 0), self._degree[concept])
-        return sorted(degree, key=lambda phrase: (-len(term_words(phrase)), degree[phrase]))
+        return sorted(degree, key=lambda phrase: (-self._length(phrase), degree[phrase]))
+
+    def _length(self, phrase: str) -> int:
+        return sum(word not in STOP_WORDS for word in term_words(phrase))
 
     def _key_entry(
         self, question: Question, ranked: list[str], entries: EntryFinder
@@ -90,8 +119,7 @@ class Describer:
         return dict(zip(ordered, self._sense_encoder.encode(ordered, label="Senses"), strict=True))
 
 
-def _define(entry: Entry, question: Question, vectors: dict[str, np.ndarray]) -> Definition:
-    sense = entry.senses[0]
-    if vectors and len(entry.senses) > 1:
-        sense = max(entry.senses, key=lambda sense: vectors[sense.gloss] @ vectors[question.text])
-    return Definition(entry.phrase, sense.headword, entry.rule, sense.gloss)
+def _closest(senses: list[Sense], question: Question, vectors: dict[str, np.ndarray]) -> Sense:
+    if not vectors or len(senses) == 1:
+        return senses[0]
+    return max(senses, key=lambda sense: vectors[sense.gloss] @ vectors[question.text])

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from pydantic import NonNegativeInt, TypeAdapter
 
-from kegcl._checksums import folder_checksums, verify_folder
+from kegcl._checksums import folder_checksums, sealed, verify_folder, verify_seal
 from kegcl._param_files import parse_params
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
 from kegcl.params import ModelParams
 
-_FORMAT, _VERSION, _FILE = "model", 1, "model.json"
+# Version 1 has no checksum of its own, and its model was trained on an earlier grounding.
+_FORMAT, _VERSION, _FILE = "model", 2, "model.json"
 
 
 class ModelHeader(NamedTuple):
@@ -27,7 +28,7 @@ def write_model_header(folder: Path, header: ModelHeader) -> None:
     params = header.params.model_dump(by_alias=True, include=set(ModelParams.model_fields))
     files = folder_checksums(folder / _FILE)
     content = {"format": _FORMAT, "version": _VERSION} | header._asdict()
-    write_json(folder / _FILE, content | {"params": params, "files": files})
+    write_json(folder / _FILE, sealed(content | {"params": params, "files": files}))
 
 
 def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
@@ -38,6 +39,7 @@ def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
     try:
         content = json.loads(path.read_bytes())
         check_format(path, content, name=_FORMAT, version=_VERSION)
+        verify_seal(path, content)
         params = parse_params(ModelParams, content["params"], origin=path)
         if verify:
             verify_folder(path, content["files"])
@@ -49,8 +51,20 @@ def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:
         raise InputError(folder, f"damaged model ({_FILE}: {first_line(error)})") from None
 
 
+def _stored_version(folder: Path) -> int:
+    return json.loads((folder / _FILE).read_bytes())["version"]
+
+
 def source_checksums(folder: Path) -> dict[str, str]:
     """Short checksums of a whole model's graph and glossary, which stand for their sources."""
     files = json.loads((folder / _FILE).read_bytes())["files"]
-    stores = {"conceptnet": "graph/edges.parquet", "wiktionary": "glossary.parquet"}
-    return {source: files[name][:12] for source, name in stores.items() if name in files}
+    # Edges hold only numbers, so a graph with other names may have the same ones.
+    stores = {
+        "conceptnet": ["graph/edges.parquet", "graph/concepts.parquet"],
+        "wiktionary": ["glossary.parquet"],
+    }
+    return {
+        source: "".join(files[name][: 12 // len(names)] for name in names)
+        for source, names in stores.items()
+        if names[0] in files
+    }

@@ -19,6 +19,8 @@ from kegcl.qa.retrieval import PairRetriever
 class Preprocessor:
     """Grounds, describes and retrieves. `known` holds vectors that `encoder` made earlier."""
 
+    _matcher_kind, _describer_kind = ConceptMatcher, Describer
+
     def __init__(
         self,
         params: ModelParams,
@@ -30,13 +32,16 @@ class Preprocessor:
     ) -> None:
         splitter = WordSplitter(params.ground.spacy_pipeline)
         self._graph = graph
-        self._matcher = ConceptMatcher(graph.concepts, splitter, max_ngram=params.ground.max_ngram)
-        self._describer = Describer(
+        self._matcher = self._matcher_kind(
+            graph.concepts, splitter, max_ngram=params.ground.max_ngram
+        )
+        self._describer = self._describer_kind(
             graph,
             sense_sources,
             splitter,
             use_question_concept=params.describe.use_question_concept,
-            sense_encoder=encoder if params.describe.sense == "closest" else None,
+            sense_encoder=encoder if params.describe.sense != "first" else None,
+            in_context=params.describe.sense == "context",
         )
         self._retriever = PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump())
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from pydantic import BaseModel
 
-from kegcl._checksums import folder_checksums, verify_folder
+from kegcl._checksums import folder_checksums, sealed, verify_folder, verify_seal
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
 from kegcl.sift._tokenization import Tokenization
@@ -17,13 +17,12 @@ _FILE = "sift.json"
 
 class _Header(BaseModel):
     _format: ClassVar[str]
-    _version: ClassVar[int] = 1
+    _version: ClassVar[int] = 2  # version 1 has no checksum of its own
 
     def write(self, folder: Path) -> None:
         kind = {"format": self._format, "version": self._version}
-        write_json(
-            folder / _FILE, kind | self.model_dump() | {"files": folder_checksums(folder / _FILE)}
-        )
+        files = {"files": folder_checksums(folder / _FILE)}
+        write_json(folder / _FILE, sealed(kind | self.model_dump() | files))
 
     @classmethod
     def read(cls, folder: Path, *, verify: bool = False) -> Self:
@@ -33,6 +32,7 @@ class _Header(BaseModel):
         try:
             content = json.loads(path.read_bytes())
             check_format(path, content, name=cls._format, version=cls._version)
+            verify_seal(path, content)
             if verify:
                 verify_folder(path, content["files"])
             return cls.model_validate(content)

@@ -40,21 +40,26 @@ stages:
       - stages/citation/nodes.py
       - kegcl/_compiling.py
       - kegcl/_markdown.py
+      - kegcl/_notices.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/paths.py
-      - kegcl/_source_files.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/citation/_inputs.py
+      - kegcl/citation/_own_tables.py
       - kegcl/citation/datasets.py
       - kegcl/citation/models.py
       - kegcl/citation/network.py
@@ -62,20 +67,19 @@ stages:
       - kegcl/citation/planetoid.py
       - kegcl/citation/studies.py
       - kegcl/citation/table.py
-      - kegcl/citation/_own_tables.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
-      - kegcl/nn/_vector_rows.py
       - kegcl/nn/_features.py
+      - kegcl/nn/_propagation.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
+      - kegcl/nn/_vector_rows.py
       - kegcl/nn/gat.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/heads.py
       - kegcl/nn/layer.py
-      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py
@@ -102,41 +106,45 @@ stages:
       - stages/_stage.py
       - stages/citation/links.py
       - kegcl/_compiling.py
+      - kegcl/_notices.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/artifacts.py
       - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/hardware.py
       - kegcl/paths.py
-      - kegcl/_source_files.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/citation/_inputs.py
+      - kegcl/citation/_own_tables.py
       - kegcl/citation/datasets.py
       - kegcl/citation/links.py
       - kegcl/citation/models.py
       - kegcl/citation/network.py
       - kegcl/citation/planetoid.py
       - kegcl/citation/studies.py
-      - kegcl/citation/_own_tables.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
-      - kegcl/nn/_vector_rows.py
       - kegcl/nn/_features.py
+      - kegcl/nn/_propagation.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
+      - kegcl/nn/_vector_rows.py
       - kegcl/nn/gat.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/heads.py
       - kegcl/nn/layer.py
-      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py
@@ -161,6 +169,7 @@ stages:
       - stages/_stage.py
       - stages/citation/draw.py
       - kegcl/_compiling.py
+      - kegcl/_notices.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
@@ -171,11 +180,15 @@ stages:
       - kegcl/ragged.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/citation/_inputs.py
+      - kegcl/citation/_own_tables.py
       - kegcl/citation/datasets.py
       - kegcl/citation/drawing.py
       - kegcl/citation/models.py
@@ -183,20 +196,19 @@ stages:
       - kegcl/citation/nodes.py
       - kegcl/citation/planetoid.py
       - kegcl/citation/predictions.py
-      - kegcl/citation/_own_tables.py
       - kegcl/nn/_additive_attention.py
       - kegcl/nn/_compiled_attention.py
-      - kegcl/nn/_vector_rows.py
       - kegcl/nn/_features.py
+      - kegcl/nn/_propagation.py
+      - kegcl/nn/_segments.py
+      - kegcl/nn/_sparse.py
+      - kegcl/nn/_vector_rows.py
       - kegcl/nn/gat.py
       - kegcl/nn/gcn.py
       - kegcl/nn/graph.py
       - kegcl/nn/heads.py
       - kegcl/nn/layer.py
-      - kegcl/nn/_propagation.py
       - kegcl/nn/readout.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
       - kegcl/training/checkpoints.py

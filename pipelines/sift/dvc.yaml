@@ -14,6 +14,7 @@ stages:
       - kegcl/_checksums.py
       - kegcl/_downloads.py
       - kegcl/_http.py
+      - kegcl/_notices.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -22,9 +23,12 @@ stages:
       - kegcl/_reading/archives.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/sift/_download.py
       - kegcl/sift/_fields.py
       - kegcl/sift/glue.py
@@ -46,16 +50,20 @@ stages:
       - stages/_stage.py
       - stages/sift/_results.py
       - stages/sift/read_task.py
+      - kegcl/_notices.py
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
       - kegcl/_reading/archives.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
       - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
       - kegcl/sift/_fields.py
       - kegcl/sift/glue.py
       - kegcl/sift/own_tables.py
@@ -79,9 +87,11 @@ stages:
       - stages/sift/_results.py
       - stages/sift/train_parser.py
       - kegcl/_checksums.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -90,32 +100,31 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_source_files.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
-      - kegcl/nn/biaffine.py
       - kegcl/nn/_sparse.py
+      - kegcl/nn/biaffine.py
       - kegcl/nn/text_encoder.py
-      - kegcl/sift/_stored.py
       - kegcl/sift/_conllu.py
       - kegcl/sift/_decoding.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_mrp.py
+      - kegcl/sift/_parser_model.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_sdp.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/_tokenization.py
       - kegcl/sift/parse_files.py
       - kegcl/sift/parser.py
-      - kegcl/sift/_parser_model.py
       - kegcl/sift/parser_scores.py
       - kegcl/sift/parser_training.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_sdp.py
-      - kegcl/sift/_tokenization.py
+      - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -138,8 +147,10 @@ stages:
       - stages/_stage.py
       - stages/sift/parse.py
       - kegcl/_checksums.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -148,30 +159,29 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_source_files.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
-      - kegcl/nn/biaffine.py
       - kegcl/nn/_sparse.py
+      - kegcl/nn/biaffine.py
       - kegcl/nn/text_encoder.py
-      - kegcl/sift/_stored.py
       - kegcl/sift/_conllu.py
       - kegcl/sift/_decoding.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_mrp.py
-      - kegcl/sift/parse_files.py
-      - kegcl/sift/parser.py
       - kegcl/sift/_parser_model.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/parsing.py
-      - kegcl/sift/paths.py
       - kegcl/sift/_pieces.py
       - kegcl/sift/_sdp.py
       - kegcl/sift/_spacy_trees.py
-      - kegcl/sift/tasks.py
+      - kegcl/sift/_stored.py
       - kegcl/sift/_tokenization.py
+      - kegcl/sift/parse_files.py
+      - kegcl/sift/parser.py
+      - kegcl/sift/parses.py
+      - kegcl/sift/parsing.py
+      - kegcl/sift/paths.py
+      - kegcl/sift/tasks.py
       - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
@@ -197,6 +207,7 @@ stages:
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -205,32 +216,31 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_source_files.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/cross_attention.py
       - kegcl/nn/_features.py
-      - kegcl/nn/graph.py
-      - kegcl/nn/layer.py
       - kegcl/nn/_padding.py
-      - kegcl/nn/readout.py
-      - kegcl/nn/rgcn.py
       - kegcl/nn/_segments.py
       - kegcl/nn/_sparse.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/cross_attention.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
       - kegcl/nn/text_encoder.py
-      - kegcl/sift/_stored.py
       - kegcl/sift/_batches.py
       - kegcl/sift/_headers.py
-      - kegcl/sift/labeler.py
       - kegcl/sift/_metrics.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/_tokenization.py
+      - kegcl/sift/labeler.py
       - kegcl/sift/model.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/_pieces.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/_tokenization.py
+      - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
@@ -268,32 +278,32 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/cross_attention.py
       - kegcl/nn/_features.py
-      - kegcl/nn/graph.py
-      - kegcl/nn/layer.py
       - kegcl/nn/_padding.py
-      - kegcl/nn/readout.py
-      - kegcl/nn/rgcn.py
       - kegcl/nn/_segments.py
       - kegcl/nn/_sparse.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/cross_attention.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
       - kegcl/nn/text_encoder.py
-      - kegcl/sift/_stored.py
       - kegcl/sift/_batches.py
       - kegcl/sift/_headers.py
-      - kegcl/sift/labeler.py
       - kegcl/sift/_metrics.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/_tokenization.py
+      - kegcl/sift/labeler.py
       - kegcl/sift/model.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/_pieces.py
       - kegcl/sift/predictions.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/_tokenization.py
+      - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/history.py
       - kegcl/training/loop.py
@@ -317,14 +327,14 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
-      - kegcl/sift/analyses.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_metrics.py
+      - kegcl/sift/_tokenization.py
+      - kegcl/sift/analyses.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
       - kegcl/sift/predictions.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/_tokenization.py
     outs:
       - metrics/sift/hans.md: {cache: false}
       - metrics/sift/hans.json: {cache: false}
@@ -346,14 +356,14 @@ stages:
       - kegcl/artifacts.py
       - kegcl/errors.py
       - kegcl/paths.py
-      - kegcl/sift/analyses.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_metrics.py
+      - kegcl/sift/_tokenization.py
+      - kegcl/sift/analyses.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
       - kegcl/sift/predictions.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/_tokenization.py
     outs:
       - metrics/sift/diagnostics.md: {cache: false}
       - metrics/sift/diagnostics.json: {cache: false}
@@ -374,6 +384,7 @@ stages:
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -382,34 +393,33 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_source_files.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/cross_attention.py
       - kegcl/nn/_features.py
-      - kegcl/nn/graph.py
-      - kegcl/nn/layer.py
       - kegcl/nn/_padding.py
-      - kegcl/nn/readout.py
-      - kegcl/nn/rgcn.py
       - kegcl/nn/_segments.py
       - kegcl/nn/_sparse.py
+      - kegcl/nn/biaffine.py
+      - kegcl/nn/cross_attention.py
+      - kegcl/nn/graph.py
+      - kegcl/nn/layer.py
+      - kegcl/nn/readout.py
+      - kegcl/nn/rgcn.py
       - kegcl/nn/text_encoder.py
-      - kegcl/sift/_stored.py
       - kegcl/sift/_batches.py
+      - kegcl/sift/_headers.py
+      - kegcl/sift/_metrics.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/_tokenization.py
       - kegcl/sift/efficiency.py
       - kegcl/sift/efficiency_plot.py
-      - kegcl/sift/_headers.py
       - kegcl/sift/labeler.py
-      - kegcl/sift/_metrics.py
       - kegcl/sift/model.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
-      - kegcl/sift/_pieces.py
       - kegcl/sift/tasks.py
-      - kegcl/sift/_tokenization.py
+      - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -434,9 +444,11 @@ stages:
       - stages/sift/probe.py
       - kegcl/_checksums.py
       - kegcl/_markdown.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
+      - kegcl/_source_files.py
       - kegcl/_stored_encoders.py
       - kegcl/artifacts.py
       - kegcl/cache.py
@@ -445,34 +457,33 @@ stages:
       - kegcl/paths.py
       - kegcl/pretrained.py
       - kegcl/ragged.py
-      - kegcl/_source_files.py
       - kegcl/_reading/json_files.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/records.py
       - kegcl/_reading/splits.py
-      - kegcl/nn/biaffine.py
       - kegcl/nn/_sparse.py
+      - kegcl/nn/biaffine.py
       - kegcl/nn/text_encoder.py
-      - kegcl/sift/_stored.py
       - kegcl/sift/_conllu.py
       - kegcl/sift/_decoding.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_mrp.py
+      - kegcl/sift/_parser_model.py
+      - kegcl/sift/_pieces.py
+      - kegcl/sift/_sdp.py
+      - kegcl/sift/_stored.py
+      - kegcl/sift/_tokenization.py
       - kegcl/sift/parse_files.py
       - kegcl/sift/parser.py
-      - kegcl/sift/_parser_model.py
+      - kegcl/sift/parser_intervals.py
       - kegcl/sift/parser_scores.py
       - kegcl/sift/parser_training.py
       - kegcl/sift/parses.py
-      - kegcl/sift/parser_intervals.py
       - kegcl/sift/paths.py
-      - kegcl/sift/_pieces.py
       - kegcl/sift/probing.py
-      - kegcl/sift/_sdp.py
-      - kegcl/sift/_tokenization.py
+      - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
-      - kegcl/training/_batches.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py

@@ -30,7 +30,7 @@ def find(splitter, text, rescue=False):
         ("vitamin A", [("vitamin_a", "vitamin A")]),
         ("going to a store", [("go_to_the_store", "going to a store")]),
         ("It is hot. Dogs pant.", []),
-        ("a b c d e f g", [("b_c_d_e_f", "b c d e f")]),
+        ("a b c d e f g", [("b_c_d_e_f", "b c d e f"), ("a_b_c_d_e_f_g", "b c d e f g")]),
         ("", []),
     ],
 )

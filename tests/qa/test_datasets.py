@@ -62,7 +62,7 @@ def test_folder_names_its_splits(tmp_path, capsys):
     }
     found = splits(write_files(tmp_path, files))
     assert found == {"a": "train", "b": "train", "Quiz_Validation-row1": "dev", "c": "unlabelled"}
-    assert "extra.jsonl is not read" in capsys.readouterr().err
+    assert "not read: 'README.md', 'extra.jsonl'" in capsys.readouterr().err
 
 
 def test_missing_dev_file_comes_out_of_training(tmp_path):
