@@ -1,7 +1,17 @@
 PYTHON ?= python3
+# Found before .venv comes first on the path. Empty where it is missing or too old.
+INTERPRETER := $(shell $(PYTHON) -c \
+	'import os, sys; sys.version_info < (3, 11) or print(os.path.realpath(sys.executable))')
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: repro install test lint
+
+# Naming another PYTHON starts the environment afresh, since venv would keep the old one's links.
+ifneq ($(origin PYTHON),file)
+ifneq ($(INTERPRETER),$(realpath .venv/bin/python))
+.PHONY: .venv/pyvenv.cfg
+endif
+endif
 
 repro: install
 	.venv/bin/kegcl check
@@ -18,8 +28,11 @@ lint: install
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 
-.venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg:
+	$(if $(INTERPRETER),,$(error $(PYTHON) is missing or older than 3.11; set PYTHON to another))
+	"$(INTERPRETER)" -m venv --clear .venv || { rm -f $@; exit 1; }
+
+.venv/.installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	.venv/bin/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev]'
 	@# On every core, as pip would not. A few packages hold templates that do not compile.
 	.venv/bin/python -W ignore -m compileall -qq -j 0 -x '/tests?/' .venv/lib || true

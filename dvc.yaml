@@ -160,6 +160,7 @@ stages:
       - data/groundings.parquet
       - stages/_stage.py
       - stages/describe.py
+      - kegcl/_checksums.py
       - kegcl/_http.py
       - kegcl/_notices.py
       - kegcl/_onednn.py
@@ -232,6 +233,7 @@ stages:
       - stages/_stage.py
       - stages/retrieve.py
       - kegcl/_compiling.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_spool.py
@@ -269,6 +271,7 @@ stages:
       - data/contexts_without_concept.parquet
       - stages/_stage.py
       - stages/encode.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/artifacts.py
@@ -306,6 +309,7 @@ stages:
       - stages/train.py
       - kegcl/_checksums.py
       - kegcl/_compiling.py
+      - kegcl/_notices.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
       - kegcl/_source_files.py
@@ -362,6 +366,7 @@ stages:
       - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
@@ -393,6 +398,7 @@ stages:
       - stages/evaluate.py
       - kegcl/_checksums.py
       - kegcl/_compiling.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_progress.py
       - kegcl/_spool.py
@@ -447,7 +453,9 @@ stages:
       - kegcl/qa/run_records.py
       - kegcl/qa/subgraphs.py
       - kegcl/training/_batches.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/processes.py
+      - kegcl/training/statistics.py
     outs:
       - data/predictions.parquet
     metrics:

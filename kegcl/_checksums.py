@@ -39,7 +39,7 @@ def verify_seal(path: Path, header: Mapping[str, Any]) -> None:
     """Headers of version 1 have none."""
     if (header["version"] > 1 or "checksum" in header) and sealed(header) != header:
         problem = f"{path.name} has changed since it was written"
-        raise InputError(path.parent, f"damaged ({problem}); restore it, as `dvc checkout` does")
+        raise InputError(path.parent, f"damaged model ({problem}); copy it again")
 
 
 def _files(header: Path) -> dict[str, Path]:

@@ -5,11 +5,13 @@ downloads/KEY.json         what the address with that key last sent
 downloads/KEY.partial.*    a download in progress
 """
 
+import gzip
 import hashlib
 import json
 import re
 import shutil
 import sys
+import zlib
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,7 +24,7 @@ from kegcl._http import PassingError, Retries, TransferError, get, new_session, 
 from kegcl._progress import progress
 from kegcl._reading.lines import COMPRESSION_SUFFIXES, read_blocks
 from kegcl.artifacts import atomic_path, check_format, write_json
-from kegcl.cache import cache_folder
+from kegcl.cache import _writing_to_cache, cache_folder
 from kegcl.errors import first_line
 
 _FORMAT, _VERSION = "download", 1
@@ -30,7 +32,8 @@ _FORMAT, _VERSION = "download", 1
 
 def download_to(path: Path, url: str, sha256: str | None, *, timeout: float) -> str:
     """Put the file at `path`, through the cache, and return its checksum."""
-    cached = cached_download(url, sha256, name=path.name, timeout=timeout)
+    with _writing_to_cache():
+        cached = cached_download(url, sha256, name=path.name, timeout=timeout)
     with atomic_path(path) as scratch:
         try:
             scratch.hardlink_to(cached)
@@ -91,7 +94,10 @@ class _Download:
     def _inspect(self) -> tuple[str, str | None]:
         """The checksum of what came, and what is wrong with it. A wrong file is removed."""
         sha256, fault = file_sha256(self.partial), None
-        if self._sha256 not in (None, sha256):
+        if sha256 != self._sha256 and self._recall().get("gzipped"):
+            fault = self._undo_compression_in_transit()
+            sha256 = file_sha256(self.partial)
+        if not fault and self._sha256 not in (None, sha256):
             fault = f"its SHA-256 is {sha256}, and should be {self._sha256}"
         elif not self._size():
             fault = "it is empty"
@@ -105,6 +111,19 @@ class _Download:
         if fault:
             self.partial.unlink()
         return sha256, fault
+
+    def _undo_compression_in_transit(self) -> str | None:
+        """Returns what went wrong. Servers also give this label to a .gz file that is as stored."""
+        try:
+            with gzip.open(self.partial) as body:
+                if self.partial.suffix == ".gz" and body.peek(2)[:2] != b"\x1f\x8b":
+                    return None
+                self._remember()  # these bytes can no longer be continued
+                with atomic_path(self.partial) as scratch, scratch.open("wb") as file:
+                    shutil.copyfileobj(body, file)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            return f"it does not unpack ({first_line(error)})"
+        return None
 
     def _receive(self, session: requests.Session) -> bool:
         """Complete the partial file. Returns whether it came in more than one piece."""
@@ -143,6 +162,9 @@ class _Download:
             raise TransferError(status_text(response))
         headers = response.headers
         length = headers.get("Content-Length", "")
+        encoding = headers.get("Content-Encoding", "identity").lower()
+        if encoding not in ("", "identity", "gzip", "x-gzip") and self._sha256 is None:
+            raise TransferError(f"the server sent it encoded as {encoding}, though asked not to")
         if self._sha256 is None:
             if "html" in headers.get("Content-Type", ""):
                 raise TransferError(f"{urlsplit(response.url).netloc} sent a web page instead")
@@ -150,7 +172,7 @@ class _Download:
                 raise TransferError("with no length and no checksum, a cut would go unnoticed")
         # In this order, old bytes are never on disk under a new validator.
         self.partial.write_bytes(b"")
-        self._remember(validator=_validator(response))
+        self._remember(validator=_validator(response), gzipped="gzip" in encoding)
         return int(length) if length.isdigit() else None
 
     def _resumed_size(self, response: requests.Response, start: int, validator: str | None) -> int:

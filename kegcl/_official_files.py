@@ -80,6 +80,10 @@ def fetch_source(params: Params, source: str) -> None:
         write_json(_RECEIPTS, content)
 
 
+def is_placed_by_hand(file: OfficialFile) -> bool:
+    return file.path.exists() and file.key not in _read_receipts()
+
+
 def _bring(file: OfficialFile, timeout: float) -> str:
     url = file.address.url
     try:

@@ -120,3 +120,12 @@ def _keys(section: type[BaseModel], prefix: str = "") -> list[str]:
             if isinstance(kind, type) and issubclass(kind, BaseModel):
                 keys += _keys(kind, f"{prefix}{name}.")
     return keys
+
+
+def flat(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """By the keys that `dvc exp run -S` takes, such as train.epochs."""
+    found: dict[str, Any] = {}
+    for key, value in section.items():
+        is_section = isinstance(value, Mapping) and key != "columns"
+        found |= flat(value, f"{prefix}{key}.") if is_section else {prefix + key: value}
+    return found

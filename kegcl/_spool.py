@@ -4,11 +4,11 @@ import mmap
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import numpy as np
 
-from kegcl.cache import cache_folder
+from kegcl.cache import _writing_to_cache, cache_folder
 from kegcl.ragged import Ragged, offsets_from_lengths
 
 _BYTES_IN_MEMORY = 1 << 24
@@ -22,10 +22,12 @@ def concatenate_columns(parts: Iterable[Mapping[str, Ragged]]) -> dict[str, Ragg
     """
     lengths, dtypes = defaultdict(list), {}
     with ExitStack() as stack:
-        files = defaultdict(lambda: stack.enter_context(_new_file()))  # type: ignore[var-annotated]
+        files = defaultdict(lambda: _new_file(stack))  # type: ignore[var-annotated]
         for part in parts:
             for name, column in part.items():
-                files[name].write(np.ascontiguousarray(column.values).data)
+                with _writing_to_cache():
+                    files[name].write(np.ascontiguousarray(column.values).data)
+                    files[name].flush()
                 lengths[name].append(column.lengths)
                 dtypes[name] = column.values.dtype
         return {
@@ -37,10 +39,18 @@ def concatenate_columns(parts: Iterable[Mapping[str, Ragged]]) -> dict[str, Ragg
         }
 
 
-def _new_file() -> tempfile.SpooledTemporaryFile[bytes]:
+def _new_file(stack: ExitStack) -> tempfile.SpooledTemporaryFile[bytes]:
     # Not the system's temporary folder, which is often memory itself.
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    return tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=str(cache_folder()))
+    with suppress(OSError):  # a small column never reaches the disk
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=str(cache_folder()))  # noqa: SIM115
+    stack.callback(_close, file)
+    return file
+
+
+def _close(file: tempfile.SpooledTemporaryFile[bytes]) -> None:
+    with suppress(OSError):  # after a full disk, closing would try to write again
+        file.close()
 
 
 def _content(file: tempfile.SpooledTemporaryFile[bytes]) -> bytes | mmap.mmap:
@@ -48,5 +58,4 @@ def _content(file: tempfile.SpooledTemporaryFile[bytes]) -> bytes | mmap.mmap:
     file.seek(0)
     if size <= _BYTES_IN_MEMORY:
         return file.read()
-    file.flush()
     return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)

@@ -1,7 +1,5 @@
 """A table of results as Parquet, JSON Lines or CSV, by the file's name."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Sequence
@@ -13,8 +11,9 @@ from kegcl.artifacts import TableFormat, write_text
 from kegcl.errors import InputError
 
 _SUFFIXES = (".csv", ".jsonl", ".parquet")
-# What a spreadsheet would run as a formula. A signed number is only a number.
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?(e[+-]\d+)?$)[=+@-]")
+# Where a spreadsheet could start a cell that it would run as a formula. A
+# signed number is only a number.
+_FORMULA = re.compile(r"(?:^|(?<=[;|\t\r\n]))(?![+-]\d+(\.\d+)?(e[+-]\d+)?$)(?=[ \"]*[=+@-])")
 
 
 def check_output_path(path: Path) -> None:
@@ -34,9 +33,11 @@ def write_table(
         write_text(path, "".join(lines))
     else:
         rows = [list(row.values()) for row in table.select(list(csv_columns)).to_pylist()]
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
-            for row in [list(csv_columns)] * csv_header + rows
-        )
-        write_text(path, text.getvalue())
+        lines = (",".join(map(_cell, row)) for row in [list(csv_columns)] * csv_header + rows)
+        write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet may split at semicolons, tabs or bars, and so within these quotes."""
+    text = _FORMULA.sub("'", text)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]', text) else text

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
+from kegcl._older_stages import require_passed_on
 from kegcl._param_files import (
     ANY_CASE,
     Count,
@@ -303,4 +304,10 @@ class Params(ModelParams):
 
 def load_params(path: Path = Path("params.yaml")) -> Params:
     """Read and check a parameters file. Any fault is one line that names the key."""
-    return load_file(Params, path, remedy="`kegcl preset NAME` writes one")
+    params = load_file(Params, path, remedy="`kegcl preset NAME` writes one")
+    if params.describe.sense == "context":
+        require_passed_on("describe.sense: context", path)
+    given = params.knowledge.columns or _KnowledgeColumns()
+    if given.term or given.definition or given.glossary_header is not None:
+        require_passed_on("knowledge.columns for a glossary", path)
+    return params

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+from safetensors import SafetensorError
 
+from kegcl._notices import listed, warn
 from kegcl.errors import KegclError, first_line
 
-_LOAD_ERRORS = (OSError, ValueError, ImportError)
+_LOAD_ERRORS = (OSError, ValueError, ImportError, SafetensorError)
 
 
 def load_config(name: str, *, parameter: str) -> Any:
@@ -35,8 +37,13 @@ def load_encoder(name: str, *, parameter: str, dropout: float | None = None) -> 
         for key, value in config.to_dict().items():
             if "dropout" in key and isinstance(value, float):
                 setattr(config, key, dropout)
-    load = partial(transformers.AutoModel.from_pretrained, config=config, dtype="float32")
-    return _load(load, name, parameter)
+    # With kernels, the first train() on a GPU would fetch code from the Hub and run it.
+    options = {"dtype": "float32", "use_kernels": False, "output_loading_info": True}
+    load = partial(transformers.AutoModel.from_pretrained, config=config, **options)
+    encoder, loading = _load(load, name, parameter)
+    if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+        warn(f"{parameter}: {name} lacks weights, which start at random: {listed(missing, most=3)}")
+    return encoder
 
 
 def token_limit(name: str, *, parameter: str) -> int:
@@ -57,9 +64,20 @@ def _tokenizer(name: str, **options: Any) -> Any:
         name, split_special_tokens=True, **options
     )
     # Given a configuration and no vocabulary, transformers makes a tokenizer that knows no word.
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
+    if len(tokenizer) < 1000 and not any(map(_has_letters, _plain_tokens(tokenizer))):
         raise OSError("its tokenizer files are missing")
     return tokenizer
+
+
+def _plain_tokens(tokenizer: Any) -> set[str]:
+    return tokenizer.get_vocab().keys() - {
+        *tokenizer.all_special_tokens,
+        *tokenizer.get_added_vocab(),
+    }
+
+
+def _has_letters(token: str) -> bool:
+    return any(map(str.isalnum, token))
 
 
 def _load(load: Callable[..., Any], name: str, parameter: str) -> Any:

@@ -1,5 +1,6 @@
 """What every stage shares: its parameters, its metrics and its way of failing."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,11 +11,18 @@ from kegcl.errors import KegclError
 from kegcl.params import Params, load_params
 
 
-def run(main: Callable[[Any], None], load: Callable[[], Any] = load_params) -> None:
-    """Check all of params.yaml, so that the first stage to run finds a later stage's typo."""
+def run(
+    main: Callable[[Any], None], load: Callable[[], Any] = load_params, *, shared: bool = False
+) -> None:
+    """Check all of params.yaml, so that the first stage to run finds a later stage's typo.
+
+    Only a `shared` stage divides its work among the processes of torchrun.
+    """
+    if not shared and "LOCAL_RANK" in os.environ and os.environ.get("WORLD_SIZE", "1") != "1":
+        sys.exit("error: this stage runs in one process; only stages.train runs under torchrun")
     try:
         main(load())
-    except KegclError as error:
+    except (KegclError, OSError) as error:
         sys.exit(f"error: {error}")
 
 

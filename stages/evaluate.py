@@ -9,6 +9,7 @@ from kegcl.qa.model_folder import load_qa_model
 from kegcl.qa.prediction_files import save_predictions
 from kegcl.qa.questions import UNLABELLED
 from kegcl.qa.run_records import write_run_record
+from kegcl.training.statistics import _warn_of_few
 from stages import _stage
 from stages._examples import dev_without_concept, load_splits
 
@@ -24,6 +25,8 @@ def main(params: Params) -> None:
     )
     save_predictions(paths.PREDICTIONS, dev + test + unlabelled)
     write_run_record(paths.RUN_RECORD, paths.MODEL, {"dev": dev, "test": test})
+    _warn_of_few("dev", len(dev))
+    _warn_of_few("test", len(test))
     on_dev = summarize(dev)
     on_test = summarize(test) if test else dict.fromkeys(on_dev)
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}

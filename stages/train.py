@@ -58,4 +58,4 @@ def _checkpoints(params: Params, model: KegclModel) -> Checkpoints:
 
 
 if __name__ == "__main__":
-    _stage.run(main)
+    _stage.run(main, shared=True)

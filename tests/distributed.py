@@ -1,11 +1,18 @@
 """Work for launched processes, which must be able to import it."""
 
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 import torch
 
+from kegcl.errors import KegclError
 from kegcl.qa.evaluation import predict
-from kegcl.qa.training import new_model
+from kegcl.qa.training import new_model, train_model
 from kegcl.training._stepper import Stepper
+from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.processes import this_process
 from tests.factories import random_examples, tiny_params
 
@@ -44,3 +51,46 @@ def gradients_and_scores(tiny_lm):
 
 def save_gradients_and_scores(tiny_lm, folder):
     torch.save(gradients_and_scores(tiny_lm), folder / f"{this_process().rank}.pt")
+
+
+def fail():
+    if this_process().rank:
+        raise KegclError("the second gives up")
+    time.sleep(60)
+
+
+class StoppedError(Exception):
+    pass
+
+
+class StopAfterAnEpoch(Checkpoints):
+    def is_due(self):
+        self.asked = getattr(self, "asked", 0) + 1
+        if self.asked > 3:
+            raise StoppedError
+        return False
+
+
+def under_torchrun(tiny_lm, folder):
+    """With no call of `launch`, as in a user's own script."""
+    params = tiny_params(tiny_lm, train={"epochs": 2, "batch_size": 4})
+    examples, scored = random_examples(tiny_lm, 12), []
+
+    def weights(checkpoints):
+        model = new_model(params, examples)
+        model.scorer.idle = torch.nn.Linear(2, 2)
+        scored.clear()
+        model.scorer.register_forward_hook(lambda part, _, s: scored.append(part.training * len(s)))
+        return train_model(params, examples, examples, model=model, checkpoints=checkpoints)[0]
+
+    result = {"unbroken": weights(None).state_dict(), "pairs": sum(scored)}
+    with suppress(StoppedError):
+        weights(StopAfterAnEpoch("torchrun"))
+    result["resumed"] = weights(Checkpoints("torchrun")).state_dict()
+    result["pairs in all"] = 2 * len(examples.contexts.ids)
+    torch.save(result, Path(folder, f"{this_process().rank}.pt"))
+    torch.distributed.destroy_process_group()
+
+
+if __name__ == "__main__":
+    under_torchrun(*sys.argv[1:])

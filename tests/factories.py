@@ -20,6 +20,7 @@ from kegcl.ragged import Ragged
 from tests.imports import ROOT
 
 SAMPLE = ROOT / "data/sample"
+CASES = ROOT / "tests/cases"
 KEEP_ALL = KnowledgeParams(drop_self_loops=False, drop_relations=[], drop_hubs=[])
 
 

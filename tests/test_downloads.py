@@ -203,3 +203,21 @@ def test_any_faults_give_the_whole_file_or_none(fetch, tmp_path_factory, faults,
         except KegclError:
             assert not TARGET.exists()
         assert fetch(sha256=sha256) == BODY
+
+
+@pytest.mark.parametrize("checked", [True, False])
+@pytest.mark.parametrize(
+    ("name", "sent", "kept"),
+    [
+        ("a.txt", gzip.compress(b"text"), b"text"),
+        ("a.gz", gzip.compress(BODY), BODY),
+        ("a.gz", BODY, BODY),
+    ],
+    ids=["plain", "compressed twice", "only labelled"],
+)
+def test_compression_in_transit_is_undone(server, waits, name, sent, kept, checked):
+    server.faults["/a"].append(
+        {"status": 200, "headers": {"Content-Encoding": "gzip"}, "body": sent}
+    )
+    sha256 = hashlib.sha256(kept).hexdigest() if checked else None
+    assert cached_download(f"{server.url}/a", sha256, name=name, timeout=10).read_bytes() == kept

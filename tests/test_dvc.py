@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from kegcl._project import template
 from kegcl.presets import preset_text
 from tests.commands import (
     ALL_STAGES,
@@ -24,6 +25,8 @@ from tests.factories import SAMPLE, tiny_changes
 from tests.imports import ROOT
 
 pytestmark = pytest.mark.slow
+
+ASK = "ask", "Where do fish live?", "-c", "river", "-c", "desert", "--json"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,6 +45,7 @@ def baseline(tmp_path_factory, tiny_lm):
     samples = "data/sample", "data/citation", "data/sift/sample", "metrics/sift"
     for name in ("kegcl", "stages", "encoders", "pipelines", *samples):
         shutil.copytree(ROOT / name, folder / name, ignore=ignored)
+    (folder / template.SIFT_LOCK).write_bytes(template.first_sift_lock())
     (folder / ".dvc").mkdir()
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / name, folder / name)
@@ -50,7 +54,8 @@ def baseline(tmp_path_factory, tiny_lm):
     (folder / "params.yaml").write_text(preset_text("sample", changes))
     run(folder, "git init")
     set_author(folder)
-    assert stages_run(run(folder, "dvc repro")) == ALL_STAGES
+    assert stages_run(output := run(folder, "dvc repro")) == ALL_STAGES
+    assert output.startswith("Running stage 'download'"), "its checks come first"
     run(folder, "git add --all")
     run(folder, "git commit -m baseline")
     return folder
@@ -82,7 +87,7 @@ def test_experiment_in_a_fresh_clone_reproduces_preprocessing(baseline, tmp_path
     run(tmp_path, f"git clone {baseline} .")
     set_author(tmp_path)
     output = run(tmp_path, "dvc exp run -S lambda=0.2 retrieve tokenize")
-    assert stages_run(output) == ALL_STAGES - {"download", "encode", "train", "evaluate"}
+    assert stages_run(output) == ALL_STAGES - {"encode", "train", "evaluate"}
     assert "WARNING" not in run(tmp_path, "dvc metrics diff")
     for path in ("data/subgraphs/subgraphs.parquet", "data/contexts.parquet"):
         assert (tmp_path / path).read_bytes() == (baseline / path).read_bytes()
@@ -139,6 +144,16 @@ def test_first_stage_to_run_reports_a_later_stages_bad_value(repository):
     assert "Traceback" not in output
 
 
+def test_the_last_good_model_answers_after_a_typo_and_is_no_result(repository):
+    before = kegcl_in(repository, *ASK)
+    run(repository, "dvc exp run -S graph.encoder=gcnn", check=False)
+    after = kegcl_in(repository, *ASK)
+    assert (after.exit_code, after.stdout) == (0, before.stdout)
+    assert "graph.encoder: should be" in after.stderr
+    assert not (repository / "data/model").exists()
+    assert "holds no trained model" in kegcl_in(repository, "report").stderr
+
+
 def test_training_killed_with_dvc_resumes_and_ends_with_the_same_bytes(repository, monkeypatch):
     monkeypatch.setenv("KEGCL_CHECKPOINT_SECONDS", "0")
     params = repository / "params.yaml"
@@ -147,6 +162,7 @@ def test_training_killed_with_dvc_resumes_and_ends_with_the_same_bytes(repositor
         next(line for line in process.stdout if "Epoch 1: dev" in line)
         os.killpg(process.pid, signal.SIGKILL)
     assert not (repository / "data/model").exists()
+    assert "last model that finished" in kegcl_in(repository, *ASK).stderr
     assert "Resuming after step" in run(repository, "dvc repro train")
     assert not list(Path(os.environ["KEGCL_CACHE"]).glob("checkpoints/*"))
     resumed = (repository / "dvc.lock").read_text()

@@ -10,7 +10,7 @@ import kegcl
 from kegcl.params import load_params
 from kegcl.presets import preset_text
 from tests.commands import kegcl_in
-from tests.factories import tiny_changes
+from tests.factories import tiny_changes, tiny_params
 from tests.imports import ROOT
 
 EXAMPLE = ROOT / "data/astronomy"
@@ -139,3 +139,12 @@ def test_api_in_place_of_a_glossary_and_no_test_split(
     assert len(server.paths) == asked
     kegcl_in(tmp_path, "ask", "Which is red?", "-c", "Mars", "-c", "ruby")
     assert "/ruby" in server.paths[asked:]
+
+
+def test_results_on_a_few_questions_are_warned_of(tmp_path, tiny_lm, run_stages, capsys):
+    rows = "".join(f"Where is moon {n}?,river,sand,A\n" for n in range(30))
+    (tmp_path / "q.csv").write_text("question,A,B,answer\n" + rows)
+    params = tiny_params(tiny_lm, dataset="custom", sources={"questions": "q.csv"})
+    run_stages(tmp_path, params)
+    run_stages(tmp_path, params, "train evaluate")
+    assert "warning: the dev results rest on 3 example(s)" in capsys.readouterr().err

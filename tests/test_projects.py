@@ -118,6 +118,14 @@ def test_wheel_in_a_new_environment(tmp_path, tiny_lm):
     (project / "pipelines/sift/params.yaml").write_text(sift_preset_text("sample", sift))
     run(project, "dvc repro pipelines/sift/dvc.yaml:evaluate")
     assert json.loads((project / "metrics/sift/eval.json").read_text())["model"] == "syntax"
+    label = "sift", "label", "A dog ran.", "An animal ran."
+    before = kegcl_in(project, *label).stdout
+    typo = "-S pipelines/sift/params.yaml:lm.pooling=maen"
+    run(project, f"dvc exp run {typo} pipelines/sift/dvc.yaml:train", check=False)
+    assert not (project / "data/sift/model").exists()
+    assert kegcl_in(project, *label).stdout == before != ""
+    run(project, "dvc checkout data/sift/model")
+    assert (project / "data/sift/model/sift.json").exists()
     assert "Wrote report.html" in run(project, "kegcl report")
 
     with (packages / "kegcl/qa/context_builder.py").open("a") as file:

@@ -2,11 +2,13 @@
 
 import json
 import random
+import shutil
 import zipfile
 from collections import Counter
 
 import pytest
 
+from benchmarks.names import missed_names
 from kegcl.knowledge.conceptnet import read_conceptnet
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever
@@ -18,6 +20,7 @@ from kegcl.qa.questions import load_questions
 from kegcl.ragged import Ragged
 from tests.factories import KEEP_ALL, all_facts, question_params
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
+from tests.qa.test_question_meanings import documented_columns
 
 pytestmark = pytest.mark.slow
 
@@ -93,3 +96,21 @@ def test_untouched_wiktextract_lines(real_data):
     senses = list(read_wiktionary(real_data / "wiktionary/samples/kaikki-en-ant.jsonl"))
     assert senses[0].headword == "ant"
     assert "insect" in senses[0].gloss
+
+
+@pytest.mark.parametrize("name", ["metaqa", "wordnet"])
+def test_hard_names_ground(real_data, name):
+    count, missed = missed_names(real_data / name / "graph.tsv.gz")
+    assert len(missed) < count / 100
+
+
+def test_socialiqa_loads_as_published(real_data, tmp_path):
+    (archive,) = (real_data / "socialiqa").glob("*.zip")
+    shutil.unpack_archive(archive, tmp_path)
+    folder = next(tmp_path.glob("[!_]*/dev.jsonl")).parent
+    params = question_params(columns=documented_columns("SocialIQA"))
+    questions, answers = read_dataset("custom", folder, params)
+    for split in ("train", "dev"):
+        keys = (folder / f"{split}-labels.lst").read_text().split()
+        assert [str(answers[each.id] + 1) for each in questions if each.split == split] == keys
+    assert all(each.passage for each in questions)

@@ -6,8 +6,11 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping
 from pathlib import Path
+
+from ruamel.yaml import YAML, YAMLError
 
 from kegcl._project import template
 from kegcl.artifacts import atomic_path, check_format, write_json
@@ -57,9 +60,31 @@ def upgrade_project(folder: Path) -> list[str]:
             beside += ".new"
         _write(folder / beside, content)
         lines.append(f"Kept your {name}. Merge {beside} into it.")
+    if "Updated pipelines/sift/dvc.yaml." in lines:
+        lines += _put_sift_model_under_dvc(folder)
     write_fingerprints(folder)
     _write_manifest(folder, pipeline)
     return lines or ["The pipeline files are up to date."]
+
+
+def _put_sift_model_under_dvc(folder: Path) -> list[str]:
+    """An older project has it outside DVC's cache, where the next run would delete it."""
+    yaml, lock = YAML(), folder / template.SIFT_LOCK
+    try:
+        locked = yaml.load(lock) if lock.exists() else None
+    except YAMLError as error:
+        raise InputError(lock, f"damaged ({first_line(error)})") from None
+    if (folder / "data/sift/model/sift.json").exists():
+        # The stage still runs again, since its fingerprint changes after this.
+        commit = ["-m", "dvc", "commit", "--force", "pipelines/sift/dvc.yaml:train"]
+        if subprocess.run([sys.executable, *commit], cwd=folder, capture_output=True).returncode:
+            return ["DVC could not store data/sift/model. Copy it before the next run of SIFT."]
+        return ["Stored data/sift/model in DVC's cache."]
+    first = yaml.load(template.first_sift_lock())
+    first["stages"] = {**(locked or first)["stages"], **first["stages"]}
+    with atomic_path(lock) as scratch:
+        yaml.dump(first, scratch)
+    return []
 
 
 def _refuse_to_overwrite(

@@ -11,6 +11,8 @@ from kegcl.presets import preset_text
 _HERE = Path(__file__).parent
 _ROOT = _HERE / "files" if (_HERE / "files").is_dir() else _HERE.parents[1]
 
+SIFT_LOCK = "pipelines/sift/dvc.lock"
+
 _HEADING = """\
 # `kegcl init --upgrade .` replaces this file and stages/, unless you have edited them.
 """
@@ -35,7 +37,12 @@ def starting_files() -> dict[str, bytes]:
     del copies["metrics/citation.json"]  # a result of ours, and no baseline of the sample's
     copies |= _copies("pipelines/*/params.yaml", "data/citation/example/*")
     copies |= _copies("data/sift/sample/**/*", "metrics/sift/eval.json")
-    return {"params.yaml": preset_text("sample").encode()} | copies
+    return {"params.yaml": preset_text("sample").encode(), SIFT_LOCK: first_sift_lock()} | copies
+
+
+def first_sift_lock() -> bytes:
+    """DVC refuses to pull an output that has no checksum, so the model gets data/checked's."""
+    return (_HERE / "first-sift.lock").read_bytes()
 
 
 def optional_files() -> dict[str, bytes]:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from kegcl._notices import listed, note
+from kegcl._reading.labels import check_labels
 from kegcl._reading.records import Columns, Record, field_key, label_key
 from kegcl._reading.splits import split_name
 from kegcl._reading.tables import read_table
@@ -29,7 +31,13 @@ _EDGE_NAMES = {
     "source": ("source", "from", "citing", "src", "head"),
     "target": ("target", "to", "cited", "dst", "tail"),
 }
-_EDGES = Columns(names=_EDGE_NAMES, required=(*_EDGE_NAMES,), unnamed_order=(*_EDGE_NAMES,))
+_EDGES = Columns(
+    names=_EDGE_NAMES,
+    required=(*_EDGE_NAMES,),
+    unnamed_order=(*_EDGE_NAMES, "weight"),
+    is_header=lambda keys: any(key in names for key in keys for names in _EDGE_NAMES.values()),
+    reads=lambda _: False,
+)
 # What pandas calls the row numbers that it saves.
 _ROW_NUMBERS = {"", "unnamed0", "indexlevel0"}
 
@@ -43,13 +51,18 @@ def read_network(nodes: Path, edges: Path, params: Tables) -> Network:
     keys = sorted(table.spellings)
     number = {key: at for at, key in enumerate(keys)}
     labels = np.array([number.get(key, -1) for key in table.labels])
+    splits, classes = (
+        _splits(nodes, labels, table.splits, params),
+        [table.spellings[k] for k in keys],
+    )
+    check_labels(nodes, ((name, classes[at]) for name in splits for at in labels[splits[name]]))
     return Network(
         ids=list(table.number),
         features=table.features(),
         edges=_read_edges(edges, table.number, nodes),
-        classes=[table.spellings[key] for key in keys],
+        classes=classes,
         labels=labels,
-        **_splits(nodes, labels, table.splits, params),
+        **splits,
     )
 
 
@@ -123,6 +136,10 @@ def _read_edges(path: Path, number: dict[str, int], nodes: Path) -> np.ndarray:
     folded = {name.casefold(): at for name, at in number.items() if uses[name.casefold()] == 1}
     ends = array("q")
     for record in read_table(path, _EDGES):
+        if not ends and (
+            unread := [key for key in record.fields if key and not _EDGES.is_read(key)]
+        ):
+            note(f"{path}: columns not read: {listed(unread)}")
         if len(ends) == 2 * MAX_EDGES:
             raise record.error(f"more edges than the limit of {MAX_EDGES:,}")
         for end, names in _EDGE_NAMES.items():

@@ -1,5 +1,6 @@
 """What `kegcl compare` prints."""
 
+from textwrap import shorten
 from typing import Any
 
 from kegcl.qa.comparison import Comparison, Group
@@ -17,9 +18,10 @@ def comparison_lines(comparison: Comparison) -> list[str]:
     groups = comparison.groups
     rows = [["", "seeds", "mean", "sd", "difference", "95% interval"], *map(_cells, groups)]
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    runs = shorten(", ".join(groups[0].runs), 100, placeholder=" …")
     lines = [
         f"Accuracy in % on {comparison.questions:,} {comparison.split} questions of "
-        f"{comparison.dataset}. The baseline has {', '.join(groups[0].runs)}.",
+        f"{comparison.dataset}. The baseline has {runs}.",
         "",
         *(
             "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip()

@@ -1,6 +1,12 @@
-"""The paths that commands are given."""
+"""The paths that commands are given, and keeping users' files from being lost."""
 
+import re
+from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path
+from typing import Any
+
+from typer.core import TyperCommand
 
 from kegcl.errors import InputError, KegclError
 
@@ -19,3 +25,51 @@ def require_project() -> None:
 def require_new_output(output: Path, source: Path | None, what: str) -> None:
     if source and output.exists() and source.exists() and output.samefile(source):
         raise InputError(output, f"is {what}; name another output")
+    _require_no_source(output)
+
+
+def _require_no_source(output: Path) -> None:
+    """Refuse an output that would replace a source of any of the project's pipelines."""
+    if not output.exists():
+        return
+    for file in [*Path().glob("params.yaml"), *Path().glob("pipelines/*/params.yaml")]:
+        for key, source in _sources(file).items():
+            inside = source.rglob("*") if source.is_dir() else [source]
+            if any(each.is_file() and each.samefile(output) for each in inside):
+                raise InputError(output, f"is part of sources.{key} in {file}; name another output")
+
+
+def _sources(file: Path) -> dict[str, Path]:
+    """From that section alone, so that a typo elsewhere leaves the sources protected."""
+    from kegcl._param_files import parse_yaml
+
+    section = re.search(rb"(?m)^sources:.*\n?(?:[ #\r\n].*\n?)*", file.read_bytes())
+    try:
+        named = parse_yaml(section[0], file)["sources"] if section else {}
+        return {key: Path(path) for key, path in named.items() if isinstance(path, str)}
+    except (KegclError, AttributeError):
+        return {}
+
+
+def replace_params(path: Path, text: str, unedited: Iterable[str]) -> list[str]:
+    """Write a preset. A file that is none of `unedited` is first copied; the lines say where."""
+    from kegcl.artifacts import write_text
+
+    lines, old = [], path.read_bytes() if path.is_file() else None
+    if old is not None and not any(old == each.encode() for each in chain([text], unedited)):
+        copies = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        copy = next(each for each in copies if not each.exists() or each.read_bytes() == old)
+        copy.write_bytes(old)
+        lines.append(f"Kept your {path} as {copy}.")
+    write_text(path, text)
+    return lines
+
+
+class OptionsOnce(TyperCommand):
+    """A command that refuses a repeated option, of which the last would otherwise win."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, order = self.make_parser(ctx).parse_args(args=list(args))
+        if repeated := next((each for each in order if order.count(each) > 1), None):
+            ctx.fail(f"{repeated.opts[0]} is given twice, and takes one value; join the files")
+        return super().parse_args(ctx, args)

@@ -6,8 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kegcl import paths
+from kegcl._last_good import usable_model
+from kegcl._notices import listed, note
+from kegcl._param_files import flat
+from kegcl.errors import KegclError
 from kegcl.knowledge.glossary import SenseSource
-from kegcl.params import Params, load_params
+from kegcl.params import ModelParams, Params, load_params
 from kegcl.qa.evidence import Evidence
 from kegcl.qa.model_header import read_model_header
 
@@ -17,9 +21,11 @@ if TYPE_CHECKING:
 
 def open_model(folder: Path) -> "Answerer":
     """The project's own model may ask Wiktionary, as its stages do. Any other stays offline."""
-    read_model_header(folder)  # A wrong folder is reported before torch and spaCy load.
+    trained = model_params(folder)  # A wrong folder is reported before torch and spaCy load.
     own = folder.resolve() == paths.MODEL.resolve() and Path("params.yaml").is_file()
-    api = wiktionary_api(load_params()) if own else None
+    api = None
+    if own and (current := _current_params(trained)):
+        api = wiktionary_api(current)
 
     # Loading makes millions of lasting objects, and searching them for garbage takes seconds.
     gc.disable()
@@ -30,6 +36,23 @@ def open_model(folder: Path) -> "Answerer":
     finally:
         gc.freeze()
         gc.enable()
+
+
+def model_params(folder: Path) -> ModelParams:
+    return read_model_header(usable_model(folder.expanduser(), "model.json")).params
+
+
+def _current_params(trained: ModelParams) -> Params | None:
+    """The model has its own parameters, so params.yaml can neither change nor stop its answer."""
+    try:
+        current = load_params()
+    except KegclError as error:
+        note(f"the model answers as it was trained, though {error}")
+        return None
+    then, now = (flat(each.model_dump(by_alias=True)) for each in (trained, current))
+    if changed := [key for key, value in then.items() if now.get(key) != value]:
+        note(f"params.yaml has changed since this model was trained: {listed(changed)}")
+    return current
 
 
 def note_unused_concept(concept: str | None, evidence: Evidence) -> None:

@@ -5,20 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from kegcl._param_files import parse_params, parse_yaml
 from kegcl._table_files import check_output_path
 from kegcl.cli._files import require_new_output
-from kegcl.cli._models import open_model
-from kegcl.qa.model_header import read_model_header
+from kegcl.cli._models import model_params, open_model
+from kegcl.params import _QuestionColumns
 from kegcl.qa.prediction_files import save_predictions
-from kegcl.qa.question_files import read_question_file
+from kegcl.qa.question_files import _answer_file, read_question_file
 
 
-def predict_file(file: Path, output: Path, model: Path) -> dict[str, Any]:
+def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> dict[str, Any]:
     """Write the predictions, and sum them up."""
     check_output_path(output)
     require_new_output(output, file, "the file of questions")
-    params = read_model_header(model).params
-    rows = read_question_file(file, passage_field=params.questions.passage_field)
+    trained = model_params(model).questions
+    given = trained.columns if columns is None else _typed_columns(columns)
+    if given and given.answer_file:
+        require_new_output(output, _answer_file(file, given.answer_file), "the file of answers")
+    rows = read_question_file(file, passage_field=trained.passage_field, columns=given)
 
     # Only now, so that a fault in the file is reported before torch and spaCy load.
     from kegcl.qa.evaluation import Prediction, summarize
@@ -36,3 +40,9 @@ def predict_file(file: Path, output: Path, model: Path) -> dict[str, Any]:
         "with_answers": marked,
         "accuracy": summarize(predictions)["accuracy"] if marked else None,
     }
+
+
+def _typed_columns(text: str) -> _QuestionColumns:
+    option, braced = Path("--columns"), text if text.lstrip().startswith("{") else f"{{{text}}}"
+    content = parse_yaml(braced.encode(errors="replace"), option)
+    return parse_params(_QuestionColumns, content, origin=option)

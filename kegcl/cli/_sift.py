@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from kegcl.cli._files import as_source, require_new_output, require_project
+from kegcl.cli._files import (
+    OptionsOnce,
+    as_source,
+    replace_params,
+    require_new_output,
+    require_project,
+)
 from kegcl.cli._output import JsonFlag, one_line_errors, show_json, show_lines
 from kegcl.errors import KegclError
 from kegcl.sift import paths
@@ -21,7 +27,7 @@ _Parses = Annotated[
 ]
 
 
-@app.command()
+@app.command(cls=OptionsOnce)
 def preset(
     name: Annotated[
         str, typer.Argument(help="sample; cpu (MiniLM); base (RoBERTa-base, for a GPU).")
@@ -42,10 +48,9 @@ def preset(
         Path | None, typer.Option(exists=True, help="GLUE's diagnostic-full.tsv.")
     ] = None,
 ) -> None:
-    """Replace pipelines/sift/params.yaml with a named recipe."""
-    from kegcl.artifacts import write_text
+    """Replace pipelines/sift/params.yaml with a named recipe. An edited one is kept as a copy."""
     from kegcl.sift.params import PARAMS_FILE
-    from kegcl.sift.presets import load_sift_preset, sift_preset_text
+    from kegcl.sift.presets import SIFT_PRESETS, load_sift_preset, sift_preset_text
 
     given = {"task": data, "dm": dm, "syntax": syntax, "parses": parses}
     given |= {"hans": hans, "diagnostics": diagnostics}
@@ -59,7 +64,8 @@ def preset(
         if task and not data and (name == "sample" or params.task == "custom"):
             raise KegclError(f"--task {task} needs --data with this preset")
         require_project()
-        write_text(PARAMS_FILE, sift_preset_text(name, changes))
+        text = sift_preset_text(name, changes)
+        show_lines(replace_params(PARAMS_FILE, text, map(sift_preset_text, SIFT_PRESETS)))
     typer.echo(f"Wrote the {name} preset to {PARAMS_FILE}.")
     if name != "sample" and not (dm or parses):
         typer.echo(
@@ -90,6 +96,7 @@ def label(
 
     kegcl sift label "The judge helped the actor." "The actor helped the judge."
     """
+    from kegcl._last_good import usable_model
     from kegcl._table_files import check_output_path
     from kegcl.sift._fields import typed_example
     from kegcl.sift._headers import LabelerHeader
@@ -103,7 +110,7 @@ def label(
         if output:
             check_output_path(output)
             require_new_output(output, file, "the file of texts")
-        params = LabelerHeader.read(model).params
+        params = LabelerHeader.read(model := usable_model(model, "sift.json")).params
         if file:
             examples = read_in_layout(params.task, file)
             examples = examples or list(read_texts(file, params.table, labelled=False))
@@ -145,6 +152,7 @@ def parse(
 
     kegcl sift parse "The judge helped the actor." --svg graph.svg
     """
+    from kegcl._last_good import usable_model
     from kegcl.artifacts import write_text
     from kegcl.sift._drawing import arc_lines, draw_parses
     from kegcl.sift._fields import typed_example
@@ -156,6 +164,7 @@ def parse(
         if svg and svg.suffix.lower() != ".svg":
             raise KegclError(f"{svg}: the picture's name must end in .svg")
         examples = [typed_example([text]) for text in texts]
+        model = model and usable_model(model, "sift.json")
         parsing = (LabelerHeader.read(model).params if model else load_sift_params()).parsing
         if parsing.by == "files" and not parses:
             raise KegclError("parsing.by is files, so pass --parses")

@@ -7,7 +7,7 @@ import typer
 
 from kegcl import paths
 from kegcl.cli import _sift
-from kegcl.cli._files import as_source, require_project
+from kegcl.cli._files import OptionsOnce, as_source, replace_params, require_project
 from kegcl.cli._output import JsonFlag, one_line_errors, show_json, show_lines
 
 _PARAMS = Path("params.yaml")
@@ -50,7 +50,7 @@ def init(
         show_lines((upgrade_project if upgrade else create_project)(folder))
 
 
-@app.command()
+@app.command(cls=OptionsOnce)
 def preset(
     name: Annotated[
         str,
@@ -71,10 +71,10 @@ def preset(
         typer.Option(exists=True, dir_okay=False, help="A Wiktextract dump, or your own glossary."),
     ] = None,
 ) -> None:
-    """Replace params.yaml with a named recipe."""
-    from kegcl.artifacts import write_text
+    """Replace params.yaml with a named recipe. An edited one is kept as a copy."""
+    from kegcl._older_stages import is_passed_on
     from kegcl.params import load_params
-    from kegcl.presets import preset_text
+    from kegcl.presets import PRESETS, preset_text
     from kegcl.qa.preflight import missing_sources
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
@@ -82,22 +82,30 @@ def preset(
     # Metrics name their data set, and other questions are not the sample.
     dataset = {"dataset": "custom"} if questions and name.lower() == "sample" else {}
     with one_line_errors():
-        text = preset_text(name.lower(), {"sources": sources, **dataset})
+        is_older = not is_passed_on("describe.sense: context", Path())
+        sense = {"describe": {"sense": "first"}} if is_older else {}
+        text = preset_text(name.lower(), {"sources": sources, **dataset, **sense})
         require_project()
-        write_text(_PARAMS, text)
+        show_lines(replace_params(_PARAMS, text, map(preset_text, PRESETS)))
         typer.echo(f"Wrote the {name} preset to {_PARAMS}.")
+        if is_older:
+            typer.echo("describe.sense is `first`, as `context` needs `kegcl init --upgrade .`.")
         for key, path in missing_sources(load_params(_PARAMS)):
             typer.echo(f"Before `dvc repro`: put the data at {path}, or pass --{key} PATH.")
 
 
 @app.command()
-def check() -> None:
-    """Check params.yaml, and the files and models that it names."""
+def check(
+    whole: Annotated[
+        bool, typer.Option("--whole", help="Also read a graph or glossary of over 200 MiB.")
+    ] = False,
+) -> None:
+    """Check params.yaml and its models. Read each source, and show its first rows as understood."""
+    from kegcl.cli._check import source_lines
     from kegcl.params import load_params
-    from kegcl.qa.preflight import preflight
 
     with one_line_errors():
-        preflight(load_params(_PARAMS))
+        show_lines(source_lines(load_params(_PARAMS), whole=whole))
     typer.echo(f"{_PARAMS} is valid.")
 
 
@@ -175,7 +183,7 @@ def ask(
 def predict(
     file: Annotated[
         Path,
-        typer.Argument(help="Questions as CSV, TSV, JSONL, JSON or Parquet. Answers are optional."),
+        typer.Argument(help="Questions as CSV, JSONL, Parquet, .xlsx, ... Answers are optional."),
     ],
     output: Annotated[
         Path,
@@ -188,12 +196,20 @@ def predict(
     ],
     model: _Model = paths.MODEL,
     as_json: JsonFlag = False,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="YAML",
+            help="Which field is which, such as '{question: goal, choices: [sol1, sol2]}'. "
+            "By default, the model's own questions.columns; '{}' means the usual names.",
+        ),
+    ] = None,
 ) -> None:
     """Answer a file of questions."""
     from kegcl.cli._predict import predict_file
 
     with one_line_errors():
-        summary = predict_file(file, output, model)
+        summary = predict_file(file, output, model, columns)
     line = "Wrote {questions:,} predictions to {output}."
     if summary["with_answers"]:
         line += " Accuracy on the {with_answers:,} with answers: {accuracy:.4f}."

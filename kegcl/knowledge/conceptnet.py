@@ -58,6 +58,10 @@ def is_conceptnet(path: Path) -> bool:
 
 def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     """The English part of a dump, plain or compressed, with its relations merged."""
+    return build_graph(*_dump_facts(path), params)
+
+
+def _dump_facts(path: Path) -> tuple[pa.Table, dict[str, Merge]]:
     layout, left_out = DumpLayout.of(path), Counter[str | None]()
     try:
         batches = list(_english_facts(path, layout, left_out))
@@ -71,7 +75,7 @@ def read_conceptnet(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     if left_out:
         names = listed(name for name, _ in left_out.most_common())
         note(f"{path}: {left_out.total():,} rows are left out for their relations: {names}")
-    return build_graph(pa.Table.from_batches(batches), _MERGES, params)
+    return pa.Table.from_batches(batches), _MERGES
 
 
 def _english_facts(

@@ -29,6 +29,10 @@ _ROWS_A_CHUNK, _ROWS_TO_JUDGE = 100_000, 2_000
 
 def read_graph_table(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     """Every row as an edge. Relations that differ only in case, spaces or underscores are one."""
+    return build_graph(*_table_facts(path, params), params)
+
+
+def _table_facts(path: Path, params: KnowledgeParams) -> tuple[pa.Table, dict[str, Merge]]:
     spellings: dict[str, str] = {}
     columns = GraphColumns(params.columns)
     rows = _facts(path, columns, spellings)
@@ -46,7 +50,7 @@ def read_graph_table(path: Path, params: KnowledgeParams) -> KnowledgeGraph:
     for at, end in ((0, "head"), (2, "tail")):
         facts = facts.set_column(at, end, names.take(pc.index_in(facts[end], texts)))
     used = pc.unique(facts["relation"]).to_pylist()
-    return build_graph(facts, {each: Merge(relation_key(each)) for each in used}, params)
+    return facts, {each: Merge(relation_key(each)) for each in used}
 
 
 def _facts(

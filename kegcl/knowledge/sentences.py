@@ -17,7 +17,7 @@ from kegcl.pretrained import load_encoder, load_tokenizer, token_limit
 from kegcl.ragged import Ragged
 
 _PARAMETER = "sentence_encoder.name"
-_TOKENS_A_BATCH, _PADDING_A_BATCH = 1024, 48
+_TOKENS_A_BATCH, _PADDING_A_BATCH = 2048, 48
 
 
 class SentenceEncoder:

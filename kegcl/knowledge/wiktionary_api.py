@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import warnings
-from contextlib import suppress
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -12,20 +11,24 @@ from urllib.parse import quote
 
 from bs4 import BeautifulSoup, MarkupResemblesLocatorWarning
 
+from kegcl._checksums import sealed
 from kegcl._http import PassingError, Retries, TransferError, get, new_session, status_text
+from kegcl._notices import warn
 from kegcl._progress import progress
 from kegcl._reading.records import clean_text
 from kegcl.artifacts import check_format, write_json
-from kegcl.cache import cache_folder
+from kegcl.cache import _writing_to_cache, cache_folder
 from kegcl.errors import KegclError
 from kegcl.knowledge.glossary import Sense
 from kegcl.params import WiktionaryApiParams
 
-_FORMAT, _VERSION = "wiktionary reply", 1
+_FORMAT, _VERSION = "wiktionary reply", 2
 _TIMEOUT_SECONDS = 30
 # No page can have these titles, and a dot segment would lead to another address.
 _IMPOSSIBLE_TITLE = re.compile(r"[#<>\[\]|{}\x00-\x1f]|(^|/)\.{0,2}(/|$)")
 _MAX_TITLE_BYTES = 255
+# More than this in a row is a fault of the address, and not of the titles.
+_MOST_REFUSALS = 20
 
 
 class WiktionaryApi:
@@ -37,6 +40,8 @@ class WiktionaryApi:
         self._interval = 60 / params.requests_per_minute
         self._next_request = monotonic()
         self._retries = Retries()
+        self._refused: set[str] = set()
+        self._refused_in_a_row = 0
         self._bar = progress(label="Wiktionary API", unit="requests")
 
     def listed_senses(self, headword: str) -> list[Sense]:
@@ -47,7 +52,7 @@ class WiktionaryApi:
         key = hashlib.sha256(url.encode()).hexdigest()
         path = cache_folder() / "wiktionary" / key[:2] / f"{key}.json"
         definitions = _cached(path)
-        if definitions is None:
+        if definitions is None and url not in self._refused:
             try:
                 definitions = self._ask_patiently(url)
             except TransferError as error:
@@ -56,10 +61,15 @@ class WiktionaryApi:
                     "without the API, set wiktionary_api.enabled to false and sources.wiktionary "
                     "to a local copy"
                 ) from None
-            write_json(path, {"format": _FORMAT, "version": _VERSION, "definitions": definitions})
-        return [sense for html in definitions if (sense := _sense(headword, html))]
+            if definitions is None:
+                self._refused.add(url)
+                count = f"{len(self._refused):,} so far"
+                warn(f"Wiktionary refuses the title {headword!r}, which is skipped ({count})")
+            else:
+                _keep(path, definitions)
+        return [sense for html in definitions or [] if (sense := _sense(headword, html))]
 
-    def _ask_patiently(self, url: str) -> list[str]:
+    def _ask_patiently(self, url: str) -> list[str] | None:
         while True:
             sleep(max(0, self._next_request - monotonic()))
             self._next_request = monotonic() + self._interval
@@ -72,9 +82,14 @@ class WiktionaryApi:
                 self._bar.update()
                 return definitions
 
-    def _ask(self, url: str) -> list[str]:
+    def _ask(self, url: str) -> list[str] | None:
+        """None where the server takes the title for a bad one."""
         with get(self._session, url, timeout=_TIMEOUT_SECONDS) as response:
             body = response.content
+        is_refused = response.status_code in (400, 414)
+        self._refused_in_a_row = (self._refused_in_a_row + 1) * is_refused
+        if is_refused and self._refused_in_a_row <= _MOST_REFUSALS:
+            return None
         if response.status_code == 404:
             return []
         if response.status_code != 200:
@@ -92,11 +107,26 @@ def _english_definitions(reply: Any) -> list[str]:
 
 
 def _cached(path: Path) -> list[str] | None:
-    with suppress(FileNotFoundError, ValueError):
+    try:
         record = json.loads(path.read_bytes())
         check_format(path, record, name=_FORMAT, version=_VERSION)
-        return record["definitions"]
+        if record["version"] == 1 or sealed(record) == record:  # version 1 has no checksum
+            return record["definitions"]
+    except OSError:
+        return None
+    except (ValueError, KeyError, AttributeError):
+        pass
+    warn(f"{path} in the cache is damaged, so Wiktionary is asked again")
     return None
+
+
+def _keep(path: Path, definitions: list[str]) -> None:
+    record = sealed({"format": _FORMAT, "version": _VERSION, "definitions": definitions})
+    try:
+        with _writing_to_cache():
+            write_json(path, record)
+    except KegclError as error:
+        warn(str(error))
 
 
 def _sense(headword: str, html: str) -> Sense | None:

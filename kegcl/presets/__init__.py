@@ -51,5 +51,6 @@ def _recipe(name: str, yaml: YAML) -> Any:
 
 def _apply(changes: Mapping[str, Any], content: Any) -> Any:
     for key, value in changes.items():
-        content[key] = _apply(value, content.get(key, {})) if isinstance(value, Mapping) else value
+        is_section = isinstance(value, Mapping)
+        content[key] = _apply(value, content.get(key) or {}) if is_section else value
     return content

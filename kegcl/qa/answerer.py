@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from kegcl._last_good import usable_model
 from kegcl._onednn import use_onednn
 from kegcl.errors import KegclError
-from kegcl.hardware import best_device
+from kegcl.hardware import _usable_device
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.glossary import Glossary, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
@@ -40,8 +41,8 @@ class Answerer:
         device: str | None = None,
         more_senses: SenseSource | None = None,
     ) -> None:
-        folder = Path(folder).expanduser()
-        target, files = device or best_device(), KnowledgeFiles.of_model(folder)
+        folder = usable_model(Path(folder).expanduser(), "model.json")
+        target, files = _usable_device(device), KnowledgeFiles.of_model(folder)
         self._model = load_qa_model(folder).requires_grad_(False).to(target)
         refuse_shuffled(self._model)
         use_onednn(self._model.text)

@@ -1,15 +1,18 @@
 """Comparing groups of runs that differ only in their seeds."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from kegcl._param_files import flat
 from kegcl.errors import KegclError
 from kegcl.qa.run_records import RunRecord
 from kegcl.training.statistics import Difference, paired_difference
+
+_VALUE_WIDTH, _LABEL_WIDTH = 28, 90
 
 
 class Group(NamedTuple):
@@ -43,7 +46,7 @@ def compare_runs(runs: Sequence[RunRecord], *, split: str = "dev") -> Comparison
     # Equal parameters with other results, as after a change of code, go by their runs' names.
     labels = [each.label for each in summaries]
     named = [
-        each._replace(label=f"{each.label} ({', '.join(each.runs)})".lstrip())
+        each._replace(label=f"{each.label} ({_shortened(', '.join(each.runs), 40)})".lstrip())
         if labels.count(each.label) > 1
         else each
         for each in summaries
@@ -87,7 +90,7 @@ def _summary(group: list[RunRecord], baseline: list[RunRecord], split: str) -> G
         same_seeds = _seeds(group) == _seeds(baseline)
         difference = paired_difference(marks, _marks(baseline, split), same_seeds=same_seeds)
     return Group(
-        label=" ".join(f"{key}={_as_typed(value)}" for key, value in changes.items()),
+        label=_label(changes, usual),
         changes=changes,
         runs=[run.name for run in group],
         seeds=_seeds(group),
@@ -107,20 +110,45 @@ def _marks(group: list[RunRecord], split: str) -> np.ndarray:
 
 
 def _settings(run: RunRecord) -> dict[str, Any]:
-    return _flat(run.params.model_dump(by_alias=True, exclude={"seed"}) | {"sources": run.sources})
+    sources = {"sources": {"format": "1"} | run.sources}
+    return flat(run.params.model_dump(by_alias=True, exclude={"seed"}) | sources)
 
 
-def _flat(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in section.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
-        )
-    return flat
+def _label(changes: dict[str, Any], usual: dict[str, Any]) -> str:
+    # A store's checksum also changes with how its source was read, and then tells nothing more.
+    is_explained = {
+        "sources.conceptnet": any(key.startswith("knowledge.") for key in changes),
+        "sources.wiktionary": "knowledge.columns" in changes,
+    }
+    if "sources.format" in changes:
+        is_explained = dict.fromkeys(is_explained, True)
+    shown = (key for key in changes if not is_explained.get(key))
+    label = " ".join(_change(key, changes[key], usual.get(key)) for key in shown)
+    return _shortened(label, _LABEL_WIDTH)
+
+
+def _change(key: str, value: Any, usual: Any) -> str:
+    if key == "sources.format":
+        return f"preprocessing of model format {value}"
+    if key.startswith("sources."):
+        return f"another {'graph' if key.endswith('conceptnet') else 'glossary'} ({value})"
+    text = _as_typed(value)
+    if isinstance(value, list) and len(text) > _VALUE_WIDTH:
+        steps = [f"+{each}" for each in value if each not in usual]
+        steps += [f"-{each}" for each in usual if each not in value]
+        return f"{key}({_shortened(','.join(steps) or 'reordered', _VALUE_WIDTH)})"
+    return f"{key}={_shortened(text, 2 * _VALUE_WIDTH)}"
+
+
+def _shortened(text: str, width: int) -> str:
+    """Its end stays, where paths and lists tend to differ."""
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
 
 
 def _as_typed(value: Any) -> str:
     """As `dvc exp run -S` takes it."""
     if isinstance(value, float):
         return f"{value:g}"
+    if isinstance(value, dict):
+        value = {key: each for key, each in value.items() if each is not None}
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -13,8 +13,7 @@ from kegcl.params import LanguageModelParams
 from kegcl.pretrained import load_encoder
 from kegcl.qa.contexts import Contexts
 
-# On a CPU, larger batches outgrow the caches and are slower.
-_TOKENS_A_BATCH = {"cpu": 1024, "cuda": 16_384}
+_TOKENS_A_BATCH = {"cpu": 2048, "cuda": 16_384}
 
 
 class ContextEncoder:
@@ -32,7 +31,7 @@ class ContextEncoder:
             by_length[length].append(pair)
         with progress(label="Encoding", unit="contexts", total=len(vectors)) as bar:
             for length, group in by_length.items():
-                size = max(1, _TOKENS_A_BATCH.get(self._device.type, 1024) // length)
+                size = max(1, _TOKENS_A_BATCH.get(self._device.type, 2048) // length)
                 for start in range(0, len(group), size):
                     pairs = np.array(group[start : start + size])
                     ids, types = (

@@ -59,12 +59,10 @@ def source_checksums(folder: Path) -> dict[str, str]:
     """Short checksums of a whole model's graph and glossary, which stand for their sources."""
     files = json.loads((folder / _FILE).read_bytes())["files"]
     # Edges hold only numbers, so a graph with other names may have the same ones.
-    stores = {
-        "conceptnet": ["graph/edges.parquet", "graph/concepts.parquet"],
-        "wiktionary": ["glossary.parquet"],
-    }
+    names = ["graph/concepts.parquet"] * (_stored_version(folder) > 1)
+    stores = {"conceptnet": ["graph/edges.parquet", *names], "wiktionary": ["glossary.parquet"]}
     return {
-        source: "".join(files[name][: 12 // len(names)] for name in names)
-        for source, names in stores.items()
-        if names[0] in files
+        source: "".join(files[name][: 12 // len(parts)] for name in parts)
+        for source, parts in stores.items()
+        if parts[0] in files
     }

@@ -120,11 +120,16 @@ def _answer_columns(rows: list[ReadRow], fields: QuestionFields) -> dict[str, li
     }
 
 
+def _answer_file(path: Path, pattern: str) -> Path:
+    """A star in the pattern is the question file's own name."""
+    return path.parent / pattern.replace("*", path.name.partition(".")[0])
+
+
 def _answers_beside(
     path: Path, pattern: str, questions: Sequence[Question], reading: str | None
 ) -> list[int | None]:
-    """From a file with an answer a line. A star in its name is the question file's own name."""
-    file = path.parent / pattern.replace("*", path.name.partition(".")[0])
+    """From a file with an answer a line."""
+    file = _answer_file(path, pattern)
     if not file.exists():
         note(f"{file} does not exist, so the questions of {path.name} have no answers")
         return [None] * len(questions)

@@ -12,7 +12,7 @@ from kegcl._param_files import parse_params
 from kegcl.artifacts import check_format, write_json
 from kegcl.errors import InputError, first_line
 from kegcl.params import ModelParams
-from kegcl.qa.model_header import read_model_header, source_checksums
+from kegcl.qa.model_header import _stored_version, read_model_header, source_checksums
 
 if TYPE_CHECKING:
     from kegcl.qa.evaluation import Prediction
@@ -31,7 +31,7 @@ class RunRecord(NamedTuple):
     #: The experiment, revision or file that it was read from.
     name: str
     params: ModelParams
-    #: Checksums of the graph and the glossary.
+    #: Checksums of the graph and the glossary, and the format of the model.
     sources: dict[str, str]
     splits: dict[str, Marks]
 
@@ -41,7 +41,7 @@ def write_run_record(path: Path, model: Path, splits: Mapping[str, Sequence["Pre
         "format": _FORMAT,
         "version": _VERSION,
         "params": read_model_header(model).params.model_dump(by_alias=True),
-        "sources": source_checksums(model),
+        "sources": source_checksums(model) | {"format": str(_stored_version(model))},
         "splits": {name: _marks(each).model_dump() for name, each in splits.items() if each},
     }
     write_json(path, [content])  # DVC passes over a list, so this stays out of its metrics tables

@@ -4,25 +4,46 @@ from pathlib import Path
 
 from kegcl._downloads import download_to
 from kegcl._http import TransferError
-from kegcl.errors import KegclError
+from kegcl._notices import warn
+from kegcl.errors import InputError, KegclError
 from kegcl.sift.glue import INFERENCE_TASKS, LAYOUTS, MRPC_FILES
 from kegcl.sift.params import SiftParams
 from kegcl.sift.paths import RAW
+from kegcl.sift.tasks import ANALYSED
 
 
 def fetch_sources(params: SiftParams) -> None:
-    """A file that is there already stays. The publishers give no checksums."""
-    for source, name, url in _wanted(params):
-        if Path(getattr(params.sources, source)).absolute() != (RAW / source).absolute():
+    """A file that is there already stays. Training goes on without those of the analyses."""
+    for source, path, url in _official_files(params):
+        if path.exists():
             continue
-        if not (path := RAW / source / name).exists():
-            try:
-                download_to(path, url, None, timeout=params.download.timeout_seconds)
-            except (TransferError, OSError) as error:
-                raise KegclError(
-                    f"cannot download {url}: {error}. Set sources.{source} to a local copy, or "
-                    "its address under `download` to a mirror"
-                ) from None
+        try:
+            sha256 = params.download.sha256.get(path.name)
+            download_to(path, url, sha256, timeout=params.download.timeout_seconds)
+        except (TransferError, OSError) as error:
+            problem = f"cannot download {url}: {error}"
+            if source not in ANALYSED:
+                raise KegclError(f"{problem}. {_remedy(source)}") from None
+            warn(f"{problem}. Only the `{source}` stage needs it")
+
+
+def require_downloaded(params: SiftParams, analysis: str) -> None:
+    for source, path, _ in _official_files(params):
+        if source == analysis and not path.exists():
+            again = "`dvc repro --force pipelines/sift/dvc.yaml:download` tries again"
+            raise InputError(path, f"could not be downloaded; {again}. {_remedy(source)}")
+
+
+def _remedy(source: str) -> str:
+    return f"Set sources.{source} to a local copy, or its address under `download` to a mirror"
+
+
+def _official_files(params: SiftParams) -> list[tuple[str, Path, str]]:
+    return [
+        (source, RAW / source / name, url)
+        for source, name, url in _wanted(params)
+        if Path(getattr(params.sources, source)).absolute() == (RAW / source).absolute()
+    ]
 
 
 def _wanted(params: SiftParams) -> list[tuple[str, str, str]]:

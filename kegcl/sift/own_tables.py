@@ -4,9 +4,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from kegcl._reading.labels import check_labels
 from kegcl._reading.records import Columns, field_key, label_key
 from kegcl._reading.splits import hold_out, split_files, split_name
-from kegcl._reading.tables import TABLE_SUFFIXES, read_table
+from kegcl._reading.tables import LESSER_SUFFIXES, TABLE_SUFFIXES, read_table
 from kegcl.errors import InputError, KegclError
 from kegcl.sift._fields import ID_COLUMNS, MAX_TEXT_CHARACTERS, example_id, label_text
 from kegcl.sift.params import Table
@@ -21,7 +22,11 @@ _LABEL = ("label", "goldlabel", "class", "score", "target")
 
 def read_own_task(source: Path, params: Table) -> Task:
     """One file, with a `split` column or without, or a folder with a file for each split."""
-    files = split_files(source, TABLE_SUFFIXES) if source.is_dir() else {"": [source]}
+    files = (
+        split_files(source, TABLE_SUFFIXES, also=LESSER_SUFFIXES)
+        if source.is_dir()
+        else {"": [source]}
+    )
     examples = [
         each._replace(split=each.split or split * (len(files) > 1))
         for split, paths in files.items()
@@ -45,6 +50,8 @@ def read_own_task(source: Path, params: Table) -> Task:
         )
         for each, split in zip(examples, _splits(source, examples, params), strict=True)
     ]
+    if not params.regression:
+        check_labels(source, ((each.split, each.label) for each in examples))
     metrics = ["pearson", "spearman"] if params.regression else ["accuracy", "matthews"]
     return Task(examples, [spellings[key] for key in sorted(spellings)], metrics)
 
@@ -58,7 +65,14 @@ def read_texts(path: Path, params: Table, *, labelled: bool) -> Iterator[Example
         {second[0]: second} if second else {}
     )
     required = (first[0], *(second[:1] if given else ()), *label[:labelled])
-    columns = Columns(names=names, required=required, anchored=(*second[:1], "split"), fewest=1)
+    columns = Columns(
+        names=names,
+        required=required,
+        anchored=(*second[:1], "split"),
+        fewest=1,
+        reads=ID_COLUMNS.__contains__,
+        remedy="name the columns in table.text_columns and table.label_column",
+    )
     row = -1
     for row, record in enumerate(read_table(path, columns)):
         one = next(name for name in first if name in record.fields)
@@ -89,7 +103,7 @@ def _mention_unread(path: Path, text: str, columns: set[str]) -> None:
 
 def _without_hidden_labels(examples: list[Example]) -> list[Example]:
     """Hugging Face's data sets give -1 to a whole split whose labels are not public."""
-    shown = {each.split for each in examples if each.label not in (None, "-1", "-1.0")}
+    shown = {each.split for each in examples if each.label and label_key(each.label) != "-1"}
     return [
         each if each.split in shown or each.split in ("", "train") else each._replace(label=None)
         for each in examples

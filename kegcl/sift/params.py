@@ -16,7 +16,7 @@ from kegcl._param_files import (
     distinct,
     load_file,
 )
-from kegcl.params import TrainParams
+from kegcl.params import TrainParams, _Sha256
 
 PARAMS_FILE = Path("pipelines/sift/params.yaml")
 
@@ -53,6 +53,8 @@ class Download(Section):
     hans: Url
     diagnostics: Url
     syntax: Url
+    #: By the name of the file.
+    sha256: dict[str, _Sha256 | None] = Field(default_factory=dict)
 
 
 class Table(Section):

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kegcl._last_good import usable_model
 from kegcl.errors import KegclError
 from kegcl.sift import paths
 from kegcl.sift._fields import typed_example
@@ -25,7 +26,7 @@ class TrainedModel:
     def __init__(
         self, folder: str | PathLike[str], *, parses: str | PathLike[str] | None = None
     ) -> None:
-        folder = Path(folder).expanduser()
+        folder = usable_model(Path(folder).expanduser(), "sift.json")
         self._labeler = Labeler.load(folder)
         params, files = self._labeler.header.params, Path(parses) if parses else None
         if params.predicts_from_graphs and params.parsing.by == "files" and not files:

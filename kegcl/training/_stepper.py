@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from typing import Any
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import Tensor, nn
 
-from kegcl.hardware import best_device, uses_bfloat16
+from kegcl.hardware import _device_name, best_device, uses_bfloat16
 from kegcl.params import TrainParams
 from kegcl.training._faults import non_finite_error
 from kegcl.training.processes import from_all, this_process
@@ -27,7 +27,10 @@ class Stepper:
         step_count: int,
         decay_rates: bool = True,
     ) -> None:
-        self._accelerator = Accelerator(cpu=best_device().type == "cpu")
+        processes = this_process().total
+        # Otherwise the processes would wait for the gradient of a weight that no batch uses.
+        sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
+        self._accelerator = Accelerator(cpu=best_device().type == "cpu", kwargs_handlers=[sharing])
         self.device: torch.device = self._accelerator.device
         self._model = model.to(self.device)
         groups = [
@@ -40,6 +43,9 @@ class Stepper:
         self._shared_model = self._accelerator.prepare(model)
         self._step_count, self._warmup = step_count, math.ceil(params.warmup_share * step_count)
         self._bfloat16 = uses_bfloat16(params.precision, self.device)
+        precision = "bfloat16" if self._bfloat16 else "float32"
+        several = f", in {processes} processes" * (processes > 1)
+        self.hardware = f"{_device_name(self.device)} in {precision}{several}"
         self._decays = decay_rates
         self._max_norm, self._learnt = params.max_gradient_norm, _trainable(model)
 
@@ -102,8 +108,9 @@ class Stepper:
             moments.setdefault(int(at), {})[key] = value
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
         rank = this_process().rank
-        torch.set_rng_state(state["random"][f"{rank}/cpu"])
-        # The run may have begun without a GPU.
+        # The run may have begun with fewer processes, or without a GPU.
+        if f"{rank}/cpu" in state["random"]:
+            torch.set_rng_state(state["random"][f"{rank}/cpu"])
         if self.device.type == "cuda" and f"{rank}/cuda" in state["random"]:
             torch.cuda.set_rng_state(state["random"][f"{rank}/cuda"])
 

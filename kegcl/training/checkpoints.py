@@ -6,12 +6,14 @@ import math
 import os
 import shutil
 import time
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from safetensors import SafetensorError
 from safetensors.torch import save_file
 from torch import Tensor
@@ -22,7 +24,8 @@ from kegcl.errors import InputError, KegclError, first_line
 from kegcl.training.history import History
 from kegcl.training.processes import tell
 
-_FORMAT, _VERSION, _FILE = "checkpoint", 1, "checkpoint.safetensors"
+# Version 1 has no checksum.
+_FORMAT, _VERSION, _FILE = "checkpoint", 2, "checkpoint.safetensors"
 _INTERVAL_VARIABLE = "KEGCL_CHECKPOINT_SECONDS"
 _SHORTEST_INTERVAL, _SHARE_OF_TIME = 60.0, 0.03
 _DAYS_KEPT = 30
@@ -71,10 +74,11 @@ class Checkpoints:
         start = time.monotonic()
         header = {"format": _FORMAT, "version": _VERSION, "history": asdict(checkpoint.history)}
         tensors = {
-            f"{part}/{name}": tensor.contiguous()
+            f"{part}/{name}": tensor.cpu().contiguous()
             for part, named in checkpoint.tensors.items()
             for name, tensor in named.items()
         }
+        header["checksum"] = _checksum(header["history"], tensors)
         try:
             with tensors_path(self.path) as scratch:
                 save_file(tensors, scratch, metadata={"kegcl": json.dumps(header)})
@@ -90,8 +94,9 @@ class Checkpoints:
         self._saving_took = self._saved_at - start
 
     def load(self) -> Checkpoint | None:
-        self._clear_leftovers()
-        if not self.path.exists():
+        with suppress(OSError):  # saving says so, if the cache cannot be written to
+            self._clear_leftovers()
+        if not os.path.exists(self.path):  # noqa: PTH110 (false too where access is denied)
             return None
         try:
             return read_checkpoint(self.path)
@@ -117,11 +122,25 @@ class Checkpoints:
 def read_checkpoint(path: Path) -> Checkpoint:
     with open_tensors(path, "pt", name=_FORMAT, version=_VERSION) as (file, header):
         checkpoint = Checkpoint(History(**header["history"]), {})
-        for key in file.keys():  # noqa: SIM118
+        # Copies, because a mapped file would hold its disk space after it is replaced.
+        tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
+        if header["version"] > 1 and header["checksum"] != _checksum(header["history"], tensors):
+            raise ValueError("its checksum differs")
+        for key, tensor in tensors.items():
             part, name = key.split("/", 1)
-            # A copy, because a mapped file would hold its disk space after it is replaced.
-            checkpoint.tensors.setdefault(part, {})[name] = file.get_tensor(key).clone()
+            checkpoint.tensors.setdefault(part, {})[name] = tensor
         return checkpoint
+
+
+def _checksum(history: Any, tensors: Mapping[str, Tensor]) -> int:
+    """A CRC, which keeps up with a disk where SHA-256 may not."""
+    layout = [(key, tensors[key].shape, str(tensors[key].dtype)) for key in sorted(tensors)]
+    checksum = zlib.crc32(json.dumps([history, layout]).encode())
+    for key, _, _ in layout:
+        checksum = zlib.crc32(
+            tensors[key].detach().flatten().view(torch.uint8).numpy().data, checksum
+        )
+    return checksum
 
 
 def _interval_from_environment() -> float | None:

@@ -18,7 +18,7 @@ from kegcl.training._faults import explained_out_of_memory
 from kegcl.training._stepper import Stepper
 from kegcl.training.checkpoints import Checkpoint, Checkpoints
 from kegcl.training.history import History
-from kegcl.training.processes import from_all, from_first, tell, this_process
+from kegcl.training.processes import _tensors_from_first, from_all, from_first, tell, this_process
 
 _CURVE_POINTS_AN_EPOCH = 20
 
@@ -54,7 +54,7 @@ def fit(
     Without `monitor`, the loss alone decides. `memory_savers` are the task's own advice for when
     memory runs out. `decay_rates` lowers the learning rates linearly to 0 after their warm-up.
 
-    Under `processes.launch`, all processes follow one plan and their gradients are averaged.
+    Under torchrun or `processes.launch`, all processes follow one plan and average their gradients.
     `data.batch` gives each its part of a batch, and `validate` gives all the same results.
     """
     smaller_batches = (
@@ -64,6 +64,8 @@ def fit(
     advice = [smaller_batches] * (params.batch_size > 1) + [*memory_savers]
     with explained_out_of_memory(", or ".join(advice) or "use a smaller model"):
         run = _Run(model, data, learning_rates, params, seed, checkpoints, decay_rates)
+        if not quiet:
+            tell(f"Training on {run.hardware}.")
         run.resume()
         while not run.is_over():
             model.train()
@@ -90,11 +92,15 @@ class _Run:
         decay_rates: bool,
     ) -> None:
         self._data, self._params, self._seed, self._checkpoints = data, params, seed, checkpoints
+        if params.batch_size < (total := this_process().total):
+            problem = f"train.batch_size ({params.batch_size}) is shared among the processes"
+            raise KegclError(f"{problem}, so it must be at least their number ({total})")
         self._steps_an_epoch = len(self._steps(epoch=0))
         self._step_limit = self._steps_an_epoch * params.epochs
         self._stepper = Stepper(
             model, learning_rates, params, step_count=self._step_limit, decay_rates=decay_rates
         )
+        self.hardware = self._stepper.hardware
         self._best_weights: dict[str, Tensor] = {}
         self.history = History()
         if rank := this_process().rank:  # or all would drop the same units
@@ -105,9 +111,11 @@ class _Run:
             return
         if len(set(from_all(checkpoints.identity))) > 1:
             raise KegclError("the machines differ in their parameters, data, code or first weights")
-        if found := from_first(checkpoints.load() if this_process().rank == 0 else None):
-            self.history, self._best_weights = found.history, found.tensors.get("best", {})
-            self._stepper.set_state(found.tensors)
+        found = checkpoints.load() if this_process().rank == 0 else None
+        if history := from_first(found.history if found else None):
+            tensors = _tensors_from_first(found.tensors if found else {})
+            self.history, self._best_weights = history, tensors.get("best", {})
+            self._stepper.set_state(tensors)
             tell(
                 f"Resuming after step {self.history.step_count} of {self._step_limit}, from "
                 f"{checkpoints.path}"

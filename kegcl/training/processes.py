@@ -1,22 +1,23 @@
-"""Training in several processes: starting them, and what they tell each other.
+"""Training in several processes: starting them as torchrun does, and what they tell each other.
 
-Outside a launched run there is one process, and each function here does the obvious thing.
+Outside such a run there is one process, and each function here does the obvious thing.
 """
 
 import os
-import socket
 import sys
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeVar
 
 import torch
 import torch.distributed as dist
-from torch.multiprocessing import ProcessExitedException, ProcessRaisedException
+from torch import Tensor
 
-from kegcl.errors import KegclError, first_line
+from kegcl.errors import KegclError
 from kegcl.hardware import best_device
+from kegcl.training._torchrun import start_processes
 
 _Value = TypeVar("_Value")
+_Tensors = dict[str, dict[str, Tensor]]
 
 
 class Process(NamedTuple):
@@ -27,6 +28,9 @@ class Process(NamedTuple):
 
 
 def this_process() -> Process:
+    """Under torchrun, the first call waits for the other processes."""
+    if not dist.is_initialized() and _started_count() > 1:
+        _join()
     return Process(dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else Process()
 
 
@@ -41,85 +45,75 @@ def from_all(value: _Value) -> list[_Value]:
 def from_first(value: _Value) -> _Value:
     """The first process's value. All must call this together."""
     values = [value]
-    if dist.is_initialized():
+    if this_process().total > 1:
         dist.broadcast_object_list(values)
     return values[0]
 
 
+def _tensors_from_first(tensors: Mapping[str, Mapping[str, Tensor]]) -> _Tensors:
+    """One at a time and as they are, since a pickle of them all would take three more copies."""
+    rank, total = this_process()
+    shapes = {
+        (part, name): (t.shape, t.dtype) for part in tensors for name, t in tensors[part].items()
+    }
+    received: _Tensors = {}
+    for (part, name), (shape, dtype) in from_first(shapes).items():
+        tensor = torch.empty(shape, dtype=dtype) if rank else tensors[part][name]
+        if total > 1:
+            dist.broadcast(tensor, 0)
+        received.setdefault(part, {})[name] = tensor
+    return received
+
+
 def tell(message: str) -> None:
     """Print once, however many processes there are."""
-    if this_process().rank == 0:
+    rank = dist.get_rank() if dist.is_initialized() else int(os.environ.get("RANK") or 0)
+    if not (rank and (dist.is_initialized() or _started_count())):
         print(message, file=sys.stderr)
 
 
 def launch(work: Callable[[], None], *, processes: int, machines: int = 1) -> None:
     """Run `work`, which must be picklable, in `processes` processes on each of `machines`.
 
-    Several machines each call this, and find the first through `MASTER_ADDR` and `MASTER_PORT`.
-    `NODE_RANK` numbers them from 0. The first failure on a machine stops its other processes.
+    Under torchrun, this process is one of them already. Otherwise each machine calls this, and
+    finds the first through `MASTER_ADDR` and `MASTER_PORT`. `NODE_RANK` numbers them from 0. The
+    first failure on a machine stops its other processes.
     """
-    if processes * machines == 1:
+    wanted = processes * machines
+    if started := _started_count():
+        if wanted not in (1, started):
+            raise KegclError(
+                f"torchrun started {started} processes, but train.processes times train.machines "
+                f"is {wanted}; make them agree, or leave both at 1"
+            )
+        _work_and_leave(work)
+    elif wanted == 1:
         work()
-        return
-    if 0 < (gpus := torch.cuda.device_count()) < processes:
+    elif 0 < (gpus := torch.cuda.device_count()) < processes and torch.cuda.is_available():
         raise KegclError(f"train.processes: is {processes}, but this machine has {gpus} GPU(s)")
-    machine = _machine_rank(machines)
-    environment = (_loopback() if machines == 1 else {}) | {
-        "WORLD_SIZE": str(processes * machines),
-        "LOCAL_WORLD_SIZE": str(processes),
-        "OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // processes)),
-    }
-    faults = torch.multiprocessing.get_context("spawn").SimpleQueue()
-    try:
-        torch.multiprocessing.spawn(
-            _join, (work, environment, machine * processes, faults), nprocs=processes
-        )
-    except (ProcessExitedException, ProcessRaisedException) as error:
-        if not faults.empty():
-            raise KegclError(faults.get()) from None
-        if isinstance(error, ProcessRaisedException):
-            raise
-        raise KegclError(f"training stopped: {first_line(error)}") from None
+    else:
+        start_processes(_work_and_leave, work, processes=processes, machines=machines)
 
 
-def _machine_rank(machines: int) -> int:
-    if machines == 1:
-        return 0
-    rank, port = (os.environ.get(name, "") for name in ("NODE_RANK", "MASTER_PORT"))
-    if not (os.environ.get("MASTER_ADDR") and port.isdecimal() and rank.isdecimal()):
-        raise KegclError(
-            f"train.machines: is {machines}, so set MASTER_ADDR and MASTER_PORT to the first "
-            "machine's name and a free port of it, and NODE_RANK to this one's number, from 0"
-        )
-    if int(rank) >= machines:
-        raise KegclError(f"NODE_RANK is {rank}, but {machines} machines are numbered from 0")
-    return int(rank)
+def _started_count() -> int:
+    """How many processes torchrun started, this one among them, or else 0."""
+    is_started = all(map(os.environ.get, ("RANK", "LOCAL_RANK", "MASTER_ADDR")))
+    return int(os.environ.get("WORLD_SIZE") or 0) if is_started else 0
 
 
-def _loopback() -> dict[str, str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        environment = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1])}
-    # Otherwise gloo takes the interface that the host's name resolves to, if it resolves.
-    return environment | ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {})
-
-
-def _join(
-    local_rank: int,
-    work: Callable[[], None],
-    environment: dict[str, str],
-    first_rank: int,
-    faults: Any,
-) -> None:
-    ranks = {"RANK": str(first_rank + local_rank), "LOCAL_RANK": str(local_rank)}
-    os.environ.update(environment | ranks)
-    torch.set_num_threads(int(environment["OMP_NUM_THREADS"]))
+def _join() -> None:
     if on_gpu := best_device().type == "cuda":
-        torch.cuda.set_device(local_rank)
+        if (local := int(os.environ["LOCAL_RANK"])) >= (gpus := torch.cuda.device_count()):
+            raise KegclError(f"more processes were started than this machine's {gpus} GPU(s)")
+        torch.cuda.set_device(local)
     # Messages go through gloo even beside GPUs, so that they need not wait for them.
     dist.init_process_group("cpu:gloo,cuda:nccl" if on_gpu else "gloo")
-    try:
-        work()
-    except KegclError as error:
-        faults.put(str(error))
-        sys.exit(1)
-    dist.destroy_process_group()
+
+
+def _work_and_leave(work: Callable[[], None]) -> None:
+    was_joined = dist.is_initialized()
+    this_process()
+    work()
+    if dist.is_initialized() and not was_joined:
+        dist.destroy_process_group()
+        del os.environ["WORLD_SIZE"]  # or the next question about it would wait for the others

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kegcl._notices import warn
+
 _DRAWS, _DRAWS_AT_ONCE = 10_000, 200
 _METRIC_DRAWS = 2_000
+_FEWEST_TO_TRUST = 30
 
 
 class Difference(NamedTuple):
@@ -85,3 +88,11 @@ def beats_guessing(accuracy: float, chances: Sequence[float], *, attempts: int =
     spread = math.sqrt(sum(chance * (1 - chance) for chance in chances))
     needed = sum(chances) + NormalDist().inv_cdf(0.95 ** (1 / attempts)) * spread
     return accuracy * len(chances) > needed
+
+
+def _warn_of_few(split: str, count: int) -> None:
+    if 0 < count < _FEWEST_TO_TRUST:
+        warn(
+            f"the {split} results rest on {count} example(s), so each moves accuracy by "
+            f"{100 / count:.0f} points. They say little of the model"
+        )

@@ -38,6 +38,7 @@ stages:
       - ${sources.edges}
       - stages/_stage.py
       - stages/citation/nodes.py
+      - kegcl/_checksums.py
       - kegcl/_compiling.py
       - kegcl/_markdown.py
       - kegcl/_notices.py
@@ -51,6 +52,7 @@ stages:
       - kegcl/paths.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/labels.py
       - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/parquet_files.py
@@ -82,6 +84,7 @@ stages:
       - kegcl/nn/readout.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -105,6 +108,7 @@ stages:
       - ${sources.edges}
       - stages/_stage.py
       - stages/citation/links.py
+      - kegcl/_checksums.py
       - kegcl/_compiling.py
       - kegcl/_notices.py
       - kegcl/_prefetch.py
@@ -117,6 +121,7 @@ stages:
       - kegcl/paths.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/labels.py
       - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/parquet_files.py
@@ -147,6 +152,7 @@ stages:
       - kegcl/nn/readout.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -180,6 +186,7 @@ stages:
       - kegcl/ragged.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/labels.py
       - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/parquet_files.py
@@ -211,6 +218,7 @@ stages:
       - kegcl/nn/readout.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/history.py
       - kegcl/training/loop.py

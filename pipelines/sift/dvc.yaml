@@ -1,5 +1,5 @@
-# `dvc repro pipelines/sift/dvc.yaml`. DVC caches none of the outputs, so that `dvc pull` and
-# `dvc checkout` work in a project that has never run this. kegcl's cache keeps parsers and parses.
+# `dvc repro pipelines/sift/dvc.yaml`. DVC caches the model, and kegcl's cache keeps parsers and parses.
+# Until the first run, dvc.lock gives the model a placeholder, or `dvc pull` and `dvc checkout` would fail.
 # Only eval.json is a DVC metric, since more would flood the main pipeline's `dvc metrics show`.
 stages:
   download:
@@ -57,6 +57,7 @@ stages:
       - kegcl/_reading/archives.py
       - kegcl/_reading/delimited.py
       - kegcl/_reading/json_files.py
+      - kegcl/_reading/labels.py
       - kegcl/_reading/layout.py
       - kegcl/_reading/lines.py
       - kegcl/_reading/parquet_files.py
@@ -125,6 +126,7 @@ stages:
       - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -183,6 +185,7 @@ stages:
       - kegcl/sift/paths.py
       - kegcl/sift/tasks.py
       - kegcl/training/_batches.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -204,6 +207,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/train.py
       - kegcl/_checksums.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
@@ -241,13 +245,14 @@ stages:
       - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/curves.py
       - kegcl/training/history.py
       - kegcl/training/loop.py
       - kegcl/training/processes.py
     outs:
-      - data/sift/model: {cache: false}
+      - data/sift/model
       - metrics/sift/train_curve.csv: {cache: false}
       - metrics/sift/dev_curve.csv: {cache: false}
       - metrics/sift/train.json: {cache: false}
@@ -266,6 +271,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/evaluate.py
       - kegcl/_checksums.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
@@ -304,10 +310,12 @@ stages:
       - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/history.py
       - kegcl/training/loop.py
       - kegcl/training/processes.py
+      - kegcl/training/statistics.py
     outs:
       - data/sift/predictions: {cache: false}
     metrics:
@@ -322,15 +330,32 @@ stages:
       - stages/sift/_results.py
       - stages/sift/hans.py
       - kegcl/_checksums.py
+      - kegcl/_downloads.py
+      - kegcl/_http.py
       - kegcl/_markdown.py
+      - kegcl/_notices.py
+      - kegcl/_progress.py
       - kegcl/_table_files.py
       - kegcl/artifacts.py
+      - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/paths.py
+      - kegcl/_reading/archives.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
+      - kegcl/sift/_download.py
+      - kegcl/sift/_fields.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_metrics.py
       - kegcl/sift/_tokenization.py
       - kegcl/sift/analyses.py
+      - kegcl/sift/glue.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
       - kegcl/sift/predictions.py
@@ -351,15 +376,32 @@ stages:
       - stages/sift/_results.py
       - stages/sift/diagnostics.py
       - kegcl/_checksums.py
+      - kegcl/_downloads.py
+      - kegcl/_http.py
       - kegcl/_markdown.py
+      - kegcl/_notices.py
+      - kegcl/_progress.py
       - kegcl/_table_files.py
       - kegcl/artifacts.py
+      - kegcl/cache.py
       - kegcl/errors.py
       - kegcl/paths.py
+      - kegcl/_reading/archives.py
+      - kegcl/_reading/delimited.py
+      - kegcl/_reading/json_files.py
+      - kegcl/_reading/layout.py
+      - kegcl/_reading/lines.py
+      - kegcl/_reading/parquet_files.py
+      - kegcl/_reading/records.py
+      - kegcl/_reading/tables.py
+      - kegcl/_reading/workbooks.py
+      - kegcl/sift/_download.py
+      - kegcl/sift/_fields.py
       - kegcl/sift/_headers.py
       - kegcl/sift/_metrics.py
       - kegcl/sift/_tokenization.py
       - kegcl/sift/analyses.py
+      - kegcl/sift/glue.py
       - kegcl/sift/parses.py
       - kegcl/sift/paths.py
       - kegcl/sift/predictions.py
@@ -381,6 +423,7 @@ stages:
       - stages/sift/_results.py
       - stages/sift/efficiency.py
       - kegcl/_checksums.py
+      - kegcl/_notices.py
       - kegcl/_onednn.py
       - kegcl/_prefetch.py
       - kegcl/_progress.py
@@ -420,6 +463,7 @@ stages:
       - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py
@@ -484,6 +528,7 @@ stages:
       - kegcl/training/_batches.py
       - kegcl/training/_faults.py
       - kegcl/training/_stepper.py
+      - kegcl/training/_torchrun.py
       - kegcl/training/checkpoints.py
       - kegcl/training/finished.py
       - kegcl/training/history.py

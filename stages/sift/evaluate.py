@@ -9,6 +9,7 @@ from kegcl.sift.params import SiftParams, load_sift_params
 from kegcl.sift.parses import load_parses
 from kegcl.sift.predictions import prediction_rows, save_predictions
 from kegcl.sift.tasks import ANALYSED, Task
+from kegcl.training.statistics import _warn_of_few
 from stages import _stage
 from stages.sift._results import write_results
 
@@ -22,6 +23,7 @@ def main(params: SiftParams) -> None:
         rows += prediction_rows(labeler.header, examples, outputs := labeler.outputs(data))
         if split not in ANALYSED and all(each.label for each in examples):
             metrics[split] = labeler.scores(examples, outputs) | data.shares()
+            _warn_of_few(split, len(examples))
     make_ignored_folder(paths.PREDICTIONS.parent)
     save_predictions(paths.PREDICTIONS, rows)
     write_results("eval", metrics)

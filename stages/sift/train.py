@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 from kegcl._source_files import source_files
-from kegcl.artifacts import make_ignored_folder
 from kegcl.sift import paths
 from kegcl.sift.labeler import Labeler
 from kegcl.sift.params import SiftParams, load_sift_params
@@ -25,9 +24,10 @@ def main(params: SiftParams) -> None:
     history = labeler.train(task, parses, checkpoints)
 
     shutil.rmtree(paths.MODEL, ignore_errors=True)
-    make_ignored_folder(paths.MODEL)
+    paths.MODEL.mkdir(parents=True)
     if params.predicts_from_graphs and params.parsing.by == "parser":
-        shutil.copytree(paths.PARSER, paths.MODEL / paths.OWN_PARSER)
+        hidden = shutil.ignore_patterns(".*")
+        shutil.copytree(paths.PARSER, paths.MODEL / paths.OWN_PARSER, ignore=hidden)
     labeler.save(paths.MODEL)
     write_curve(paths.METRICS / "train_curve.csv", history.steps)
     write_curve(paths.METRICS / "dev_curve.csv", history.epochs)

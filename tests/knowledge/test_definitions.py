@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +8,12 @@ from hypothesis import strategies as st
 from kegcl.errors import KegclError
 from kegcl.knowledge.definitions import EntryFinder
 from kegcl.knowledge.glossary import Glossary, write_glossary
+from kegcl.knowledge.glossary_sources import read_glossary
+from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.knowledge.wiktionary import read_wiktionary
+from kegcl.qa.describer import Describer
+from kegcl.qa.groundings import Grounding
+from tests.factories import CASES, graph_of, question
 
 
 def entry(word, *senses, lang_code="en"):
@@ -108,3 +114,63 @@ def test_skipping_other_languages_unparsed_loses_no_english(tmp_path_factory, ca
     path.write_text("".join(json.dumps(each, separators=(",", colon)) + "\n" for each in records))
     expected = [gloss for code, _, gloss in cases if code.lower() == "en"]
     assert [sense.gloss for sense in read_wiktionary(path)] == expected
+
+
+def defined(tmp_path, splitter, source, encoder, text, choice, graph=(("a", "is", "b"),)):
+    write_glossary(tmp_path / "store", read_glossary(source))
+    describer = Describer(
+        graph_of(graph),
+        [Glossary(tmp_path / "store")],
+        splitter,
+        use_question_concept=True,
+        sense_encoder=encoder,
+        in_context=True,
+    )
+    (found,) = describer.describe([question(text, [choice])], [Grounding("q", [], [[]])])
+    return found.choices[0] and found.choices[0].text
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase", "words"),
+    [
+        ("letter-case.csv", "CO", "poisonous gas"),
+        ("letter-case.csv", "Co", "metal"),
+        ("letter-case.csv", "C#", "with a garbage"),
+        ("letter-case.csv", "writing C#.", "with a garbage"),
+        ("letter-case.csv", "c", "without one"),
+        ("wiktextract.jsonl", "glimmet", "young newt"),
+        ("wiktextract.jsonl", "zpo", "zonal post office"),
+        ("wiktextract.jsonl", "very smart", "Quick to learn"),
+        ("wiktextract.jsonl", "to smart", "sharp pain"),
+        ("wiktextract.jsonl", "ruined", "for good"),
+        ("wiktextract.jsonl", "the ruins", "fallen building"),
+        ("wiktextract.jsonl", "AIDS", "disease"),
+        ("wiktextract.jsonl", "Aids", "Help"),
+        ("wiktextract.jsonl", "C#", "programming"),
+    ],
+)
+def test_spelling_and_grammar_choose_the_entry(tmp_path, splitter, tiny_lm, name, phrase, words):
+    encoder = SentenceEncoder(tiny_lm, device="cpu")
+    assert words in defined(tmp_path, splitter, CASES / "glossaries" / name, encoder, "?", phrase)
+
+
+class Topics:
+    """Words about water share one direction, and every other word has its own."""
+
+    def _word_vectors(self, words):
+        names = ["water" if each in ("river", "stream", "otter") else each for each in words]
+        return np.eye(512, dtype=np.float32)[[sum(map(ord, name * 3)) % 512 for name in names]]
+
+
+@pytest.mark.parametrize(
+    ("choice", "neighbour", "gloss"),
+    [
+        ("bank", "coin", "A lender."),
+        ("river bank", "coin", "A stream."),
+        ("bank", "otter", "A stream."),
+    ],
+)
+def test_the_phrase_and_the_graph_choose_the_sense(tmp_path, splitter, choice, neighbour, gloss):
+    (source := tmp_path / "terms.csv").write_text("bank,A lender.\nbank,A stream.\n")
+    graph = [("bank", "near", neighbour)]
+    assert defined(tmp_path, splitter, source, Topics(), "?", choice, graph) == gloss

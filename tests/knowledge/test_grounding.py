@@ -1,9 +1,15 @@
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
+from kegcl.knowledge._lexicon import english_lexicon
+from kegcl.knowledge.graph_sources import read_graph
 from kegcl.knowledge.grounding import ConceptMatcher
+from kegcl.knowledge.terms import normalize_term
 from kegcl.knowledge.words import WordSplitter
+from tests.factories import CASES, KEEP_ALL
 
 CONCEPTS = [
     *("door", "revolving_door", "mouse", "playing_game", "ride_bike", "t_shirt", "café", "above"),
@@ -72,3 +78,89 @@ def test_words_keep_their_places_around_a_long_run_of_symbols(splitter):
         ("dog", "dog", 8004, 8007),
         ("ran", "run", 8008, 8011),
     ]
+
+
+def grounded(splitter, concepts, text, max_ngram=5):
+    matcher = ConceptMatcher(concepts, splitter, max_ngram=max_ngram)
+    (mentions,) = matcher.find([text], rescue_stop_words=False)
+    return {concepts[each.concept] for each in mentions}
+
+
+def test_a_name_grounds_whatever_its_punctuation(splitter):
+    path = CASES / "grounding/punctuation.tsv"
+    concepts = read_graph(path, KEEP_ALL).concepts
+    for name in (line.split("\t")[0] for line in path.read_text("utf-8").splitlines()[1:]):
+        for text in (f"Is {name} here?", f"I like {name}.", f'"{name}", she said'):
+            assert grounded(splitter, concepts, text) == {normalize_term(name)}, text
+
+
+PIECE = st.sampled_from(
+    [*["x", "y7", "é", "猫", "the", "A", "St", "don't"], *" -_.,:!?'&+#/()$\u2013"]
+)
+
+
+@given(st.lists(PIECE, max_size=14).map(lambda pieces: "".join(["zq", *pieces])))
+def test_any_name_grounds_as_it_is_typed(splitter, name):
+    concept = normalize_term(name)
+    assert grounded(splitter, [concept], f"Is {name} here?", max_ngram=1) == {concept}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Why do leaves turn brown?", "leaf"),
+        ("Firefighters save lives", "life live"),
+        ("The fern is dying", "die"),
+        ("Where do moles live?", "live"),
+        ("What do calves feed on?", "feed"),
+        ("Pick a number", "number"),
+        ("Limes are rich in vitamin C.", "vitamin_c c"),
+        ("Carrots hold vitamin A.", "vitamin_a"),
+        ("He caught hepatitis B.", "hepatitis_b"),
+        ("Which vitamin is in limes? Is AI useful?", ""),
+        ("Show your id", "id"),
+        ("She writes C# at work", "c#"),
+        ("He flew to St. Louis", "st_louis"),
+        ("made in the U.S. today", "u.s"),
+        ("Soup comes in a can", "can"),
+        ("Who reads a will?", "will"),
+        ("My back aches", "back"),
+        ("It rains in May", "may"),
+        ("May is warm", "may"),
+        ("eight or seven", "eight seven"),
+        ("Can fish swim? Who sings? I can't, and you may not.", ""),
+        ("What does the WHO do?", "who"),
+        ("a hot\u2011dog, an x\u2013ray and a cafe", "hot_dog x_ray café"),
+        ("Who directed Blue Harbour (film)?", "blue_harbour_(film)"),
+        (
+            "Who wrote The Lamp at the End of the Long Winter Road?",
+            "lamp_at_end_of_long_winter_road",
+        ),
+        ("Is AIDS rare?", "AIDS"),
+        ("hearing aids", "aid"),
+        ("CO is a gas", "CO"),
+        ("Is Co a metal?", "Co"),
+    ],
+)
+def test_grounds_all_that_is_meant_and_nothing_else(splitter, text, expected):
+    concepts = read_graph(CASES / "grounding/words.tsv", KEEP_ALL).concepts
+    assert grounded(splitter, concepts, text) == set(expected.split())
+
+
+def test_max_ngram_bounds_inexact_matches_alone(splitter):
+    concepts = ["big_red_dog"]
+    assert grounded(splitter, concepts, "a big red dog", max_ngram=2)
+    assert grounded(splitter, concepts, "big red dogs", max_ngram=3)
+    assert not grounded(splitter, concepts, "big red dogs", max_ngram=2)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *("axes ax axis axe", "saw see", "hoping hope", "hopping hop", "singing sing"),
+        *("singed singe", "planes plane", "caves cave", "firemen fireman", "warmer warm"),
+        *("legs leg", "does do", "exoplanets exoplanet", "news", "seed", "boss", "broker", "omen"),
+    ],
+)
+def test_lemmas_are_all_true_ones(case):
+    assert english_lexicon().lemmas(case.split()[0]) == set(case.split())

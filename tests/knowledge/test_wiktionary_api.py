@@ -129,3 +129,23 @@ def test_only_what_the_glossary_lacks_is_asked_for(client, server, splitter, tmp
     found = [finder.phrase_or_head_word(phrase).senses[0].gloss for phrase in phrases]
     assert found == ["A pet.", "A door that turns.", "A way in."]
     assert server.paths == ["/revolving_door", "/red_door", "/Red_Door", "/Red_door"]
+
+
+def test_a_refused_title_is_skipped_and_counted_but_a_refusing_address_stops(
+    client, server, capsys
+):
+    api, server.files["/cat"] = client(), reply("A pet.")
+    for title in range(30):
+        server.faults[f"/{title}"].extend([{"status": 400}] * 2)
+    assert [glosses(api, each) for each in ("0", "0", "1", "cat")] == [[], [], [], ["A pet."]]
+    assert "title '1', which is skipped (2 so far)" in capsys.readouterr().err
+    with pytest.raises(KegclError, match="HTTP 400"):
+        [glosses(api, str(title)) for title in range(2, 30)]
+
+
+def test_a_changed_reply_in_the_cache_is_asked_for_again(client, server, tmp_path):
+    server.files["/cat"] = reply("A pet.")
+    glosses(client(), "cat")
+    (stored,) = tmp_path.glob("cache/wiktionary/*/*.json")
+    stored.write_text(stored.read_text().replace("pet", "pot"))
+    assert glosses(client(), "cat") == ["A pet."]

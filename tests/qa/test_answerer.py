@@ -10,6 +10,7 @@ import pytest
 import torch
 
 import kegcl
+from kegcl._checksums import sealed
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.qa.questions import load_questions
 from tests.factories import tiny_params
@@ -58,7 +59,7 @@ def test_copy_needs_no_other_file_and_no_pickle(sample_model, copy, tiny_lm, mon
     assert tiny_lm not in texts
     header = json.loads((copy / "model.json").read_text())
     header["params"]["lm"]["name"] = header["params"]["sentence_encoder"]["name"] = "gone"
-    (copy / "model.json").write_text(json.dumps(header))
+    (copy / "model.json").write_text(json.dumps(sealed(header)))
     assert {path.suffix for path in copy.rglob("*.*")} == {".json", ".parquet", ".safetensors"}
     (copy / "lm/pytorch_model.bin").write_bytes(pickle.dumps(None))
     monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("read a pickle"))
@@ -91,7 +92,9 @@ def test_each_damaged_file_is_named(copy):
     [
         (lambda text: text[:100], r"damaged model \(model.json"),
         (lambda _: "[]", r"damaged model \(model.json"),
-        (lambda text: text.replace('"version": 1', '"version": 2', 1), "newer .* upgrade kegcl"),
+        (lambda text: text.replace('"version": 2', '"version": 3', 1), "newer .* upgrade kegcl"),
+        (lambda text: text.replace('"version": 2', '"version": 1', 1), "json has changed"),
+        (lambda text: text.replace('"max_nodes": 200', '"max_nodes": 2'), "json has changed"),
         (lambda text: text.replace('"width": 16', '"width": 32'), "damaged model"),
         (lambda text: text.replace('"feature_width": 32', '"feature_width": "x"'), "damaged model"),
     ],
@@ -107,11 +110,12 @@ def test_damaged_or_newer_header(copy, edit, message):
     [
         (" ", ["a", "b"], "the question is missing or empty"),
         ("?", ["a"], "needs 2 to 100 choices, found 1"),
+        ("?", None, "a list of texts, got None"),
         ("?", "ab", "a list of texts, not one text"),
         ("?", ["a", ""], "choice B is missing or empty"),
         ("x" * 10_001, ["a", "b"], "the limit is 10,000"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_bad_question_is_refused(sample_model, question, choices, message):
     with pytest.raises(kegcl.KegclError, match=message):
@@ -128,3 +132,16 @@ def test_language_model_alone_answers_and_has_no_paths(sample_run, tmp_path, tin
     explanation = model.explain(*FISH)
     assert explanation.answer.scores == pytest.approx(model.answer(*FISH).scores, abs=1e-6)
     assert explanation.paths == [[], [], []]
+
+
+def test_a_mapping_of_choices_is_from_labels_to_texts(sample_model):
+    question, choices = FISH
+    answer = sample_model.answer(question, dict(zip("xyz", choices, strict=False)))
+    assert answer.scores == sample_model.answer(*FISH).scores
+    assert answer.label == "xyz"[answer.index]
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "gpu"])
+def test_a_device_that_is_not_there_is_refused(sample_run, device):
+    with pytest.raises(kegcl.KegclError, match=f"cannot use the device '{device}'"):
+        kegcl.load(sample_run / "data/model", device=device)

@@ -11,13 +11,13 @@ from kegcl.qa.run_records import parse_run_record
 from tests.commands import kegcl_in, run, set_author
 
 
-def record(path, correct, questions="abc", **changes):
+def record(path, correct, questions="abc", sources=None, **changes):
     params = load_preset("sample", changes)
     content = {
         "format": "run record",
         "version": 1,
         "params": params.model_dump(by_alias=True, include=set(ModelParams.model_fields)),
-        "sources": {"conceptnet": "1"},
+        "sources": {"conceptnet": "1"} | (sources or {}),
         "splits": {"dev": {"questions": questions, "correct": correct}},
     }
     path.parent.mkdir(exist_ok=True)
@@ -100,3 +100,21 @@ def test_a_runs_record_has_the_marks_of_its_predictions(sample_run):
     predictions = pd.read_parquet(sample_run / "data/predictions.parquet").sort_values("id")
     for split, rows in predictions.groupby("split"):
         assert list(map(int, stored.splits[split].correct)) == rows.correct.tolist()
+
+
+HUBS = load_preset("sample").knowledge.drop_hubs
+
+
+@pytest.mark.parametrize(
+    ("sources", "hubs", "label"),
+    [
+        ({"conceptnet": "2"}, HUBS, "another graph (2)"),
+        ({"conceptnet": "2"}, [*HUBS[1:], "thing"], "knowledge.drop_hubs(+thing,-uk)"),
+        ({"conceptnet": "2"}, [], "knowledge.drop_hubs=[]"),
+        ({"conceptnet": "2", "format": "2"}, HUBS, "preprocessing of model format 2"),
+    ],
+)
+def test_a_label_names_what_the_user_changed(tmp_path, sources, hubs, label):
+    record(tmp_path / "a.json", "10")
+    record(tmp_path / "b.json", "11", sources=sources, knowledge={"drop_hubs": hubs})
+    assert groups(tmp_path, "a.json", "b.json")[1]["label"] == label

@@ -45,11 +45,10 @@ def test_limits_each_description(tiny_lm, each, expected):
     assert spelled(tiny_lm, contexts) == expected
 
 
-def test_refuses_a_choice_that_cannot_fit(tiny_lm):
-    with pytest.raises(
-        KegclError, match=r"question q: choice A has 5 tokens .*context\.max_tokens"
-    ):
-        build(tiny_lm, question("c", ["g g g g g"]), BARE, 8)
+def test_a_choice_that_cannot_fit_is_cut_and_counted(tiny_lm, capsys):
+    contexts = build(tiny_lm, question("c d e", ["g g g g g"]), BARE, 8)
+    assert spelled(tiny_lm, contexts) == "d e | g g g |"
+    assert "1 of 1 choices are cut" in capsys.readouterr().err
 
 
 def test_refuses_a_limit_beyond_the_models(tiny_lm):

@@ -196,4 +196,13 @@ def test_dvc_runs_a_project_before_and_after_its_upgrade(old):
         assert "read_graph" in stages_run(run(old, "dvc repro --force read_graph read_glossary"))
         assert kegcl_in(old, "check").exit_code == 0
         assert kegcl_in(old, "init", "--upgrade", ".").exit_code == 0
+    (old / "data/sift/model").rename(old / "gone")
+    assert kegcl.sift.load(old / "data/sift/model"), "the upgrade put it in DVC's cache"
     assert not re.search("ERROR|missing", run(old, "dvc repro --dry --all-pipelines"))
+
+
+def test_settings_that_its_scripts_would_pass_over_ask_for_an_upgrade(old):
+    assert kegcl_in(old, "preset", "sample").exit_code == 0
+    (file := old / "params.yaml").write_text(file.read_text().replace("e: first", "e: context"))
+    with pytest.raises(kegcl.KegclError, match="kegcl init --upgrade"):
+        load_params(file)

@@ -83,7 +83,6 @@ def test_parser_is_trained_again_once_its_local_encoder_changes(tmp_path, tiny_l
 
 def test_python_api_labels_as_evaluated_and_refuses_a_changed_folder(trained, tmp_path):
     folder = shutil.copytree(trained / paths.MODEL, tmp_path / "model")
-    (folder / ".gitignore").unlink()
     model, dev = kegcl.sift.load(folder), Task.load(trained / paths.EXAMPLES).split("dev")
     stored = pd.read_parquet(trained / paths.PREDICTIONS).query("split == 'dev'")
     labels = model.label_many(each.texts for each in dev)
@@ -241,6 +240,12 @@ def test_official_files_are_downloaded_once(tmp_path, server, waits):
     }
     keys = ("glue", "mrpc", "hans", "diagnostics", "syntax")
     changes = {"download": {key: f"{server.url}/{key}" for key in keys}}
+    run_sift(tmp_path, params := load_sift_preset("cpu", changes), "download read_task")
+    assert "hans" not in metrics(tmp_path, "examples"), "its bytes are not the official ones"
+    with pytest.raises(KegclError, match=r"evaluation_set\.txt: could not be downloaded"):
+        run_sift(tmp_path, params, "hans")
+    server.requests = [each for each in server.requests if each[0] != "/hans"]
+    changes["download"]["sha256"] = {"heuristics_evaluation_set.txt": None}
     run_sift(tmp_path, load_sift_preset("cpu", changes), "download download read_task")
     assert sorted(server.paths) == sorted(server.files)
     counts = {"task": "rte", "train": 1, "dev": 1, "hans": 24, "diagnostics": 27}

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -10,19 +11,33 @@ from functools import partial
 import pandas as pd
 import pytest
 import torch
+from accelerate.state import AcceleratorState
 from torch.testing import assert_close
 
 from kegcl.errors import KegclError
 from kegcl.presets import preset_text
 from kegcl.training.processes import launch
-from tests.distributed import gradients_and_scores, save_gradients_and_scores
+from tests.distributed import fail, gradients_and_scores, save_gradients_and_scores
 from tests.factories import tiny_changes, tiny_params
 from tests.imports import ROOT
 
-on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="two processes would need two GPUs")
+
+@pytest.fixture(autouse=True)
+def on_the_cpu(monkeypatch):
+    """For the processes that a test starts, so that a machine with one GPU runs these too."""
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # loopback
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    AcceleratorState._reset_state(reset_partial_state=True)
+    yield
+    AcceleratorState._reset_state(reset_partial_state=True)
 
 
-@on_cpu
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return str(probe.getsockname()[1])
+
+
 @pytest.mark.slow
 def test_two_processes_get_the_gradients_and_scores_of_one(tiny_lm, tmp_path):
     launch(partial(save_gradients_and_scores, tiny_lm, tmp_path), processes=2)
@@ -48,14 +63,11 @@ def start_machine(sample_run, folder, tiny_lm, environment, **changes):
     )
 
 
-@on_cpu
 @pytest.mark.slow
 def test_two_machines_train_the_model_of_one_and_the_first_stores_it(
     sample_run, tmp_path, tiny_lm, run_stages
 ):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1])}
-    address["GLOO_SOCKET_IFNAME"] = socket.if_indextoname(1)  # loopback
+    address = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port()}
     still = {"augment": {"node_drop": 0, "edge_drop": 0}, "scorer": {"dropout": 0}}
     machines = [
         start_machine(
@@ -84,3 +96,33 @@ def test_several_machines_need_their_addresses(monkeypatch, rank, message):
         monkeypatch.setenv(name, value)
     with pytest.raises(KegclError, match=message):
         launch(print, processes=1, machines=2)
+
+
+@pytest.mark.slow
+def test_torchrun_divides_the_batch_resumes_and_allows_idle_weights(tiny_lm, tmp_path):
+    torchrun = "-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port"
+    command = [*torchrun.split(), free_port(), "-m", "tests.distributed", tiny_lm, tmp_path]
+    result = subprocess.run([sys.executable, *command], cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.count("float32, in 2 processes") == 3
+    assert result.stderr.count("Resuming after step") == 1
+    first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in range(2))
+    assert first["pairs"] + second["pairs"] == first["pairs in all"]
+    assert 0 < first["pairs"] < first["pairs in all"]
+    for part in (first, second):
+        assert_close(part["resumed"], first["unbroken"], rtol=0, atol=0)
+
+
+@pytest.mark.slow
+def test_a_fault_in_one_process_is_raised_and_signals_are_given_back():
+    handler = signal.getsignal(signal.SIGINT)
+    with pytest.raises(KegclError, match=r"^the second gives up$"):
+        launch(fail, processes=2)
+    assert signal.getsignal(signal.SIGINT) is handler
+
+
+def test_torchrun_and_the_parameters_must_agree(monkeypatch):
+    for name in ("RANK", "LOCAL_RANK", "MASTER_ADDR", "WORLD_SIZE"):
+        monkeypatch.setenv(name, "2")
+    with pytest.raises(KegclError, match=r"torchrun started 2 processes, but .* is 4"):
+        launch(print, processes=4)

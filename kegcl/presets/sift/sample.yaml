@@ -83,3 +83,8 @@ download:  # used only for sources that keep their places under data/sift/raw/
   hans: https://raw.githubusercontent.com/tommccoy1/hans/7299f6f657089ce06a0f98e7e81f8d0f5b7741ce/heuristics_evaluation_set.txt
   diagnostics: https://www.dropbox.com/s/ju7d95ifb072q9f/diagnostic-full.tsv?dl=1
   syntax: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb
+  sha256:  # by file; null accepts any
+    heuristics_evaluation_set.txt: c55b62feef9913070e88f38938dc2492018c945ac81f70139346472494124e79
+    en_ewt-ud-train.conllu: 3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b
+    en_ewt-ud-dev.conllu: 531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6
+    en_ewt-ud-test.conllu: e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd
