@@ -13,7 +13,7 @@ from kegcl._notices import warn
 _linked: dict[tuple[Path, str], Path] = {}
 
 
-def usable_model(folder: Path, header: str) -> Path:
+def usable_model(folder: Path, header: str, *, quiet: bool = False) -> Path:
     """`folder` if it has its `header`. Or else links to the files in DVC's cache, if it has them.
 
     The folder itself is not restored, so that no stage takes that model for a result of its own.
@@ -29,6 +29,7 @@ def usable_model(folder: Path, header: str) -> Path:
         if header not in files or not all(path.is_file() for path in files.values()):
             return folder
         _linked[root, checksum] = _links_to(files)
+    if not quiet:
         warn(
             f"{folder} holds no model: its last run failed, was stopped or is still going. This "
             "is the last model that finished, from DVC's cache, and not one of today's parameters"

@@ -49,6 +49,7 @@ def baseline(tmp_path_factory, tiny_lm):
     (folder / ".dvc").mkdir()
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / name, folder / name)
+    shutil.copy(ROOT / "data/sift/.gitignore", folder / "data/sift")
     changes = tiny_changes(tiny_lm)
     del changes["sources"]
     (folder / "params.yaml").write_text(preset_text("sample", changes))

@@ -105,7 +105,7 @@ def test_a_damaged_finished_run_is_made_again(cache, capsys):
     (stored,) = cache.glob("finished/*/*.json")
     stored.write_text(stored.read_text().replace("0.25", "0.95"))
     assert finished.result("score", lambda: 0.5) == 0.5
-    assert capsys.readouterr().err.count("damaged") == 2
+    assert capsys.readouterr().err.count("is damaged") == 2
 
 
 def test_a_cache_that_cannot_be_written_to_is_named_where_it_is_needed(
@@ -156,7 +156,10 @@ def test_compiled_code_follows_its_sources_and_survives_damage(tmp_path, cache):
 
 
 def test_an_interrupted_stage_ends_with_one_line():
-    code = "from stages import _stage; import signal; _stage.run(signal.raise_signal, lambda: 2)"
+    code = (
+        "from signal import *; from stages import _stage; signal(SIGINT, default_int_handler);"
+        "_stage.run(raise_signal, lambda: SIGINT)"
+    )
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert result.returncode
     assert result.stderr.strip() == "Interrupted. The next run goes on from what was finished."

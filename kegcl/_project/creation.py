@@ -75,7 +75,8 @@ def _put_sift_model_under_dvc(folder: Path) -> list[str]:
     except YAMLError as error:
         raise InputError(lock, f"damaged ({first_line(error)})") from None
     if (folder / "data/sift/model/sift.json").exists():
-        # The stage still runs again, since its fingerprint changes after this.
+        # A commit records the stage as done. With a fingerprint that is then replaced, it is not.
+        _write(folder / FINGERPRINTS / "sift/train.json", b"{}")
         commit = ["-m", "dvc", "commit", "--force", "pipelines/sift/dvc.yaml:train"]
         if subprocess.run([sys.executable, *commit], cwd=folder, capture_output=True).returncode:
             return ["DVC could not store data/sift/model. Copy it before the next run of SIFT."]

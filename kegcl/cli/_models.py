@@ -39,7 +39,7 @@ def open_model(folder: Path) -> "Answerer":
 
 
 def model_params(folder: Path) -> ModelParams:
-    return read_model_header(usable_model(folder.expanduser(), "model.json")).params
+    return read_model_header(usable_model(folder.expanduser(), "model.json", quiet=True)).params
 
 
 def _current_params(trained: ModelParams) -> Params | None:

@@ -198,6 +198,8 @@ def test_dvc_runs_a_project_before_and_after_its_upgrade(old):
         assert kegcl_in(old, "init", "--upgrade", ".").exit_code == 0
     (old / "data/sift/model").rename(old / "gone")
     assert kegcl.sift.load(old / "data/sift/model"), "the upgrade put it in DVC's cache"
+    (old / "gone").rename(old / "data/sift/model")
+    assert "changed deps" in run(old, "dvc status pipelines/sift/dvc.yaml:train")
     assert not re.search("ERROR|missing", run(old, "dvc repro --dry --all-pipelines"))
 
 
