@@ -7,7 +7,8 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 .PHONY: repro install test lint
 
 # Naming another PYTHON starts the environment afresh, since venv would keep the old one's links.
-ifneq ($(origin PYTHON),file)
+# One that is only exported does so only where no install has finished.
+ifneq ($(filter command environment,$(origin PYTHON)$(wildcard .venv/.installed)),)
 ifneq ($(INTERPRETER),$(realpath .venv/bin/python))
 .PHONY: .venv/pyvenv.cfg
 endif
@@ -30,10 +31,11 @@ lint: install
 
 .venv/pyvenv.cfg:
 	$(if $(INTERPRETER),,$(error $(PYTHON) is missing or older than 3.11; set PYTHON to another))
-	"$(INTERPRETER)" -m venv --clear .venv || { rm -f $@; exit 1; }
+	"$(INTERPRETER)" -m venv $(if $(wildcard $@),--clear) .venv || { rm -f $@; exit 1; }
 
 .venv/.installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	.venv/bin/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev]'
 	@# On every core, as pip would not. A few packages hold templates that do not compile.
 	.venv/bin/python -W ignore -m compileall -qq -j 0 -x '/tests?/' .venv/lib || true
+	.venv/bin/python -m kegcl._project.sift_model
 	touch $@

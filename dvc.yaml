@@ -83,6 +83,8 @@ stages:
       - kegcl/knowledge/_function_words.py
       - kegcl/knowledge/_graph_columns.py
       - kegcl/knowledge/_graph_names.py
+      - kegcl/knowledge/_lexicon.py
+      - kegcl/knowledge/_tokens.py
       - kegcl/knowledge/conceptnet.py
       - kegcl/knowledge/graph.py
       - kegcl/knowledge/graph_sources.py

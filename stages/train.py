@@ -1,5 +1,6 @@
 """Train the model, and keep its best epoch on dev. A run that was stopped goes on."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -40,7 +41,11 @@ def _train(params: Params) -> None:
     _, history = train_model(params, train, dev, model=model, checkpoints=checkpoints)
     if this_process().rank:
         return
-    save_qa_model(paths.MODEL, model, tokenizer, _KNOWLEDGE)
+    # Beside the old model and then in its place, since only DVC clears that before a run.
+    shutil.rmtree(unfinished := paths.MODEL.with_name(".model.partial"), ignore_errors=True)
+    save_qa_model(unfinished, model, tokenizer, _KNOWLEDGE)
+    shutil.rmtree(paths.MODEL, ignore_errors=True)
+    unfinished.rename(paths.MODEL)
     write_curve(paths.TRAIN_CURVE, history.steps)
     write_curve(paths.DEV_CURVE, history.epochs)
     if warning := chance_warning(history, dev):

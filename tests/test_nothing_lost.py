@@ -57,6 +57,12 @@ def test_predictions_never_replace_a_source(project, tiny_lm, source):
     assert (project / "mine/train.csv").read_text() == "questions"
 
 
+@pytest.mark.parametrize("name", ["data/model/glossary.parquet", "data/questions.parquet"])
+def test_predictions_never_replace_a_part_of_the_model_or_its_input(project, name):
+    result = kegcl_in(project, "predict", CASES / "questions/context.jsonl", "-o", name)
+    assert "would damage data/" in result.stderr
+
+
 def test_ask_answers_whatever_params_yaml_holds_and_says_what_differs(project):
     file = project / "params.yaml"
     before, text = kegcl_in(project, *ASK), file.read_text()
@@ -116,7 +122,7 @@ def test_a_cache_that_cannot_be_written_to_is_named_where_it_is_needed(
     monkeypatch.setattr(_spool, "_BYTES_IN_MEMORY", 4)
     for need in (
         lambda: _spool.concatenate_columns([{"column": Ragged.from_rows([[1, 2, 3]])}]),
-        lambda: FinishedRuns([]).result("key", lambda: 1),
+        lambda: FinishedRuns([]).folder("key", print),
     ):
         with pytest.raises(KegclError, match=r"cannot write to the cache .* set KEGCL_CACHE"):
             need()

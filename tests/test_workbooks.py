@@ -27,16 +27,20 @@ def test_cells_are_read_as_they_show(tmp_path):
         HEADER,
         ["How much?", 2, 0.1 + 0.2, 0.5, "B"],
         [],
-        ["When?", datetime.date(2020, 1, 2), True],
+        ["When?", datetime.date(2020, 1, 2), True, 0.25],
+        *[["?", "x_x000D_y", "z"]] * 30,
+        [None] * 7 + ["a note"],
     ]
 
     def as_percentage(book):
         book["Sheet1"]["D4"].number_format = "0%"
+        book["Sheet1"]["D6"].number_format = '0.00"%"'
 
     read = read_question_file(saved(tmp_path, rows, change=as_percentage))
-    assert [(row.question.choices, row.answer, row.place.line) for row in read] == [
+    assert [(row.question.choices, row.answer, row.place.line) for row in read[:3]] == [
         (["2", "0.3", "50%"], 1, 4),
-        (["2020-01-02", "True"], None, 6),
+        (["2020-01-02", "True", "0.25"], None, 6),
+        (["x y", "z"], None, 7),
     ]
 
 

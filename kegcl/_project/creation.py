@@ -6,13 +6,11 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from ruamel.yaml import YAML, YAMLError
-
 from kegcl._project import template
+from kegcl._project.sift_model import put_under_dvc
 from kegcl.artifacts import atomic_path, check_format, write_json
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.fingerprints import FINGERPRINTS, write_fingerprints
@@ -60,32 +58,12 @@ def upgrade_project(folder: Path) -> list[str]:
             beside += ".new"
         _write(folder / beside, content)
         lines.append(f"Kept your {name}. Merge {beside} into it.")
-    if "Updated pipelines/sift/dvc.yaml." in lines:
-        lines += _put_sift_model_under_dvc(folder)
+    if "Updated dvc.yaml." in lines:
+        lines.append("Run `dvc repro` before `dvc checkout` or `dvc pull`, to record new outputs.")
+    lines += put_under_dvc(folder)
     write_fingerprints(folder)
     _write_manifest(folder, pipeline)
     return lines or ["The pipeline files are up to date."]
-
-
-def _put_sift_model_under_dvc(folder: Path) -> list[str]:
-    """An older project has it outside DVC's cache, where the next run would delete it."""
-    yaml, lock = YAML(), folder / template.SIFT_LOCK
-    try:
-        locked = yaml.load(lock) if lock.exists() else None
-    except YAMLError as error:
-        raise InputError(lock, f"damaged ({first_line(error)})") from None
-    if (folder / "data/sift/model/sift.json").exists():
-        # A commit records the stage as done. With a fingerprint that is then replaced, it is not.
-        _write(folder / FINGERPRINTS / "sift/train.json", b"{}")
-        commit = ["-m", "dvc", "commit", "--force", "pipelines/sift/dvc.yaml:train"]
-        if subprocess.run([sys.executable, *commit], cwd=folder, capture_output=True).returncode:
-            return ["DVC could not store data/sift/model. Copy it before the next run of SIFT."]
-        return ["Stored data/sift/model in DVC's cache."]
-    first = yaml.load(template.first_sift_lock())
-    first["stages"] = {**(locked or first)["stages"], **first["stages"]}
-    with atomic_path(lock) as scratch:
-        yaml.dump(first, scratch)
-    return []
 
 
 def _refuse_to_overwrite(

@@ -40,8 +40,8 @@ def split_files(
 ) -> dict[str, list[Path]]:
     """The files of each split, by their names or else their folders'. One alone is for training.
 
-    A file with a suffix in `also` counts only for a split that has no other. Companions are read
-    with another file.
+    A file with a suffix in `also` counts only for a split that has no other, and only if it is
+    named like the others. Companions are read with another file.
     """
 
     def entries(of: Path, kinds: Sequence[str] | None = None) -> list[Path]:
@@ -50,29 +50,34 @@ def split_files(
         return [path for path in wanted if not is_companion(path)]
 
     tables, others = entries(folder, suffixes), entries(folder, also)
+    if tables:  # dev.txt beside train.csv, but not dev_notes.txt
+        usual = set().union(*SPLIT_WORDS.values(), *map(_words, tables))
+        others = [path for path in others if _words(path) <= usual]
     folders = [] if tables else [path for path in entries(folder) if path.is_dir()]
     files: dict[str, list[Path]] = {}
     if len(alone := tables or others) == 1:
         rivals = [path for path in others + folders if path not in alone]
         if "train" not in map(_named_split, rivals):
-            files, tables, others = (
-                {"train": alone},
-                [],
-                [each for each in rivals if each in others],
-            )
+            files, tables, others = {"train": alone}, [], [p for p in rivals if p in others]
     for named in (
         [(path, path) for path in tables],
         [(path, path) for path in others],
-        [(path, each) for path in folders for each in entries(path, [*suffixes, *also])],
+        [(at, path) for at in folders for path in entries(at, suffixes) or entries(at, also)],
     ):
         files |= _by_split(named, taken=files.keys())
     if "train" not in files:
         raise InputError(folder, f"holds no training file, such as train{suffixes[0]}")
     read = {each for paths in files.values() for path in paths for each in (path, path.parent)}
-    if unread := [path.name for path in entries(folder) if path not in read]:
+    seen = (path for at in [folder, *read.intersection(folders)] for path in entries(at))
+    if unread := sorted(path.relative_to(folder) for path in seen if path not in read):
         rule = "A split is read from tables of one format with train, dev or test in their names"
         note(f"{folder}: not read: {listed(unread, most=10)}. {rule}")
     return files
+
+
+def _words(path: Path) -> set[str]:
+    """Of a file's name, without its format."""
+    return set(re.findall("[a-z]+", path.name.lower().partition(format_suffix(path) or "/")[0]))
 
 
 def _named_split(path: Path) -> str | None:

@@ -94,6 +94,8 @@ def _grid_records(
     layout = find_layout(path, {"": [(at, _padded(cells, width)) for at, cells in top]}, columns)
     width = len(layout.keys) * padded
     below = ((at, _padded(cells, width)) for at, cells in chain(top, rows) if at >= layout.start)
+    if padded and layout.header:  # cells cannot shift in a sheet, so any further right are notes
+        below = ((at, cells[:width]) for at, cells in below if any(cells[:width]))
     yield from layout.records(path, below, columns)
 
 

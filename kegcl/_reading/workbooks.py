@@ -1,6 +1,7 @@
 """The rows of an Excel workbook's one sheet, as text."""
 
 import datetime
+import re
 import warnings
 import zipfile
 import zlib
@@ -9,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from kegcl._notices import listed
+from kegcl._notices import listed, warn
 from kegcl._reading.layout import Row
 from kegcl.errors import InputError, first_line
 
@@ -58,17 +59,21 @@ def _has_content(sheet: Any) -> bool:
 
 
 def _rows(path: Path, results: Any, formulas: Any) -> Iterator[Row]:
+    errors = []
     for number, (row, typed) in enumerate(zip(results.rows, formulas.values, strict=True), 1):
         for cell, formula in zip(row, typed, strict=True):
             if cell.value is None and formula is not None and cell.data_type != "str":
                 problem = f"the formula {str(formula)!r:.40} has no stored result"
                 remedy = "open the workbook and save it, or store the cell as text"
                 raise InputError(path, f"{problem}; {remedy}", line=number)
+        errors += [cell.coordinate for cell in row if cell.data_type == "e"]
         cells = list(map(_text, row))
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
             yield number, cells
+    if errors:
+        warn(f"{path}: cells hold errors such as #N/A, which are read as text: {listed(errors)}")
 
 
 def _text(cell: Any) -> str:
@@ -79,8 +84,8 @@ def _text(cell: Any) -> str:
             return str(value).removesuffix(" 00:00:00")
         case bool():
             return str(value)
-        case int() | float() if "%" in cell.number_format:
+        case int() | float() if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
             return f"{100 * value:.12g}%"
         case float():
             return f"{value:.15g}"  # as many digits as Excel keeps
-    return str(value)
+    return re.sub("_x00([01][0-9A-F])_", lambda escape: chr(int(escape[1], 16)), str(value))

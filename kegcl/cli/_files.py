@@ -8,6 +8,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from kegcl import paths
 from kegcl.errors import InputError, KegclError
 
 
@@ -26,6 +27,16 @@ def require_new_output(output: Path, source: Path | None, what: str) -> None:
     if source and output.exists() and source.exists() and output.samefile(source):
         raise InputError(output, f"is {what}; name another output")
     _require_no_source(output)
+
+
+def require_outside(output: Path, model: Path) -> None:
+    """Refuse an output that would replace a file of the model, or one that it was made from."""
+    stored = (each for each in vars(paths).values() if isinstance(each, Path))
+    kept = [each for each in stored if each.parts[0] == "data" and each != paths.PREDICTIONS]
+    place = output.parent.resolve() / output.name  # a cached file may itself be a link
+    for path in [model.expanduser(), *kept] if output.exists() else []:
+        if place.is_relative_to(path.resolve()) or output.resolve() == path.resolve():
+            raise InputError(output, f"would damage {path}; name another output")
 
 
 def _require_no_source(output: Path) -> None:

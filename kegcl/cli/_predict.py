@@ -7,7 +7,7 @@ import numpy as np
 
 from kegcl._param_files import parse_params, parse_yaml
 from kegcl._table_files import check_output_path
-from kegcl.cli._files import require_new_output
+from kegcl.cli._files import require_new_output, require_outside
 from kegcl.cli._models import model_params, open_model
 from kegcl.params import _QuestionColumns
 from kegcl.qa.prediction_files import save_predictions
@@ -18,6 +18,7 @@ def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> 
     """Write the predictions, and sum them up."""
     check_output_path(output)
     require_new_output(output, file, "the file of questions")
+    require_outside(output, model)
     trained = model_params(model).questions
     given = trained.columns if columns is None else _typed_columns(columns)
     if given and given.answer_file:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from kegcl._notices import listed, note
-from kegcl._reading.records import Columns, Record, column_key
+from kegcl._reading.records import Columns, Record, column_key, label_key
 from kegcl.params import _KnowledgeColumns
 
 ROLES = ("head", "relation", "tail")
@@ -26,6 +26,8 @@ _NAMES = {
     "tail": tuple(tail for _, tail in _ENDS),
     "weight": ("weight",),
 }
+# Benchmarks of triple classification say in such a column whether a row is true.
+_TRUTH_NAMES = ("label", "truth", "istrue")
 _UNMISTAKABLE = {*_ENDS[0], *_ENDS[1], *_PLAIN_RELATIONS}
 _HEADER_WORD = re.compile(
     rf"({'|'.join(name for names in _NAMES.values() for name in names)}|entity|node|concept|term"
@@ -50,7 +52,7 @@ class GraphColumns:
             unnamed_order=() if self.given else (*_NAMES,),
             header=given.header,
             is_header=_is_header,
-            reads=lambda _: False,
+            reads=_TRUTH_NAMES.__contains__,
             remedy=REMEDY,
         )
         self._keys = lru_cache(64)(self._choose)
@@ -69,6 +71,15 @@ class GraphColumns:
         self._noted = True
         return keys
 
+    def truth(self, record: Record, keys: list[str]) -> float:
+        """The weight of a row that has none: -1 or 0 where it is marked so, and otherwise 1."""
+        if not (
+            marks := [name for name in _TRUTH_NAMES if name not in keys and name in record.fields]
+        ):
+            return 1.0
+        mark = label_key(str(record.fields[marks[0]]).strip())
+        return {"-1": -1.0, "false": -1.0, "0": 0.0}.get(mark, 1.0)
+
     def _choose(self, present: tuple[str, ...]) -> list[str]:
         fits = {role: [n for n in names if n in present] for role, names in self._names.items()}
         pairs = [pair for pair in _ENDS if pair[0] in fits["head"] and pair[1] in fits["tail"]]
@@ -83,4 +94,4 @@ class GraphColumns:
 def _is_header(keys: list[str]) -> bool:
     words = sum(bool(_HEADER_WORD.fullmatch(key)) for key in keys[:3])
     has_usual_name = any(key in names for key in keys for names in _NAMES.values())
-    return words > 2 - has_usual_name or any(key in _PLAIN_RELATIONS for key in keys[1:2])
+    return words > 2 - has_usual_name or "relation" in keys or "predicate" in keys

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import load_lookups
@@ -18,7 +19,8 @@ _DOUBLES = re.compile("(?:qu|[^aeiouy]*|y)[aeiou][^aeiouwxy]")
 _CONSONANT_AND_Y = re.compile(".*[^aeiou]y")
 _AUXILIARIES = {"be": FORMS_OF_BE, "do": FORMS_OF_DO, "have": FORMS_OF_HAVE}
 # British and American endings.
-_SPELLINGS = [("ise", "ize"), ("yse", "yze"), ("our", "or"), ("tre", "ter"), ("ller", "ler")]
+_SPELLINGS = [("ise", "ize"), ("yse", "yze"), ("our", "or"), ("tre", "ter"), ("eller", "eler")]
+_CLASSICAL = [("a", "um"), ("a", "on"), ("ae", "a"), ("i", "us"), ("ice", "ie")]
 _ENDINGS = ("s", "ed", "ing", "er", "est", "men")
 _SINGULAR_IN_S = ("ss", "us", "is", "ics")
 
@@ -62,7 +64,8 @@ class Lexicon:
         regular = (
             form for suffix in ("s", "ed", "ing", "er", "est") for form in _spelt(lemma, suffix)
         )
-        candidates = (lemma, *regular, *self._irregular_forms.get(lemma, ()))
+        plurals = _classical(lemma, [pair[::-1] for pair in _CLASSICAL])
+        candidates = (lemma, *regular, *plurals, *self._irregular_forms.get(lemma, ()))
         return {form for form in vocabulary.intersection(candidates) if lemma in self.lemmas(form)}
 
     def is_function_word(self, word: str) -> bool:
@@ -71,26 +74,40 @@ class Lexicon:
             return word in FORMS_OF_HAVE
         return word in FUNCTION_WORDS or self.base_parts(word) in ([], ["adv"])
 
+    def is_common_word(self, word: str) -> bool:
+        """Unlike an abbreviation, it is a function word or has inflected forms."""
+        forms = (form for suffix in ("s", "er") for form in _spelt(word, suffix))
+        return word in STOP_WORDS or any(_is_listed_as(form, word) for form in forms)
+
     def _inflections(self, word: str) -> list[tuple[str, str]]:
         """Each other word that this may be a form of, with the part of speech."""
         found = [(lemma, part) for part in PARTS_OF_SPEECH for lemma in self._stems(word, part)]
         is_unknown = not (found or self.base_parts(word) or word in STOP_WORDS)
-        if is_unknown and len(word) > 4 and re.search("[^aiosu]s$", word):
+        if is_unknown and len(word) > 2 and re.search("[^su]s$", word):
             return [(word[:-1], "noun")]  # a rare word's plural
         return found
 
     def _stems(self, word: str, part: str) -> list[str]:
+        stems = self._by_wordnet(word, part)
+        # Many such words only look inflected, as "fielder" and "species" do.
+        is_doubtful = part == "adj" or (part == "noun" and word in self._bases[part])
+        if stems and is_doubtful and word.endswith(("er", "est", "s")):
+            # "better" cannot be a chance likeness of "good", and "broke" has no comparative.
+            real = (stem for stem in stems if stem not in self._exceptions["verb"])
+            return [stem for stem in real if stem[0] != word[0] or _is_listed_as(word, stem)]
+        return stems
+
+    def _by_wordnet(self, word: str, part: str) -> list[str]:
         bases = self._bases[part]
-        if not word.endswith(_ENDINGS) and word not in self._exceptions[part]:
-            return []
         if listed := self._exceptions[part].get(word):
             # WordNet lists a word as its own lemma to say that it only looks inflected.
             return [] if word in listed else listed
+        if not word.endswith(_ENDINGS):
+            singulars = _classical(word, _CLASSICAL) if part == "noun" else []
+            return [each for each in singulars if each in bases and _is_listed_as(word, each)]
         if word in FUNCTION_WORDS:  # "does" is no plural of "doe"
             return [verb for verb, own in _AUXILIARIES.items() if part == "verb" and word in own]
-        if part == "noun" and word in bases and word.endswith((*_SINGULAR_IN_S, "men")):
-            return []
-        if part in ("verb", "adj") and word in self._bases["verb"]:  # "seed", "broker"
+        if word in bases and (part == "verb" or word.endswith((*_SINGULAR_IN_S, "men"))):  # "seed"
             return []
         stems = [
             stem
@@ -113,6 +130,20 @@ class Lexicon:
 @cache
 def english_lexicon() -> Lexicon:
     return Lexicon()
+
+
+def _is_listed_as(word: str, lemma: str) -> bool:
+    """spaCy's table gives one lemma a word. It has false ones too, but seldom the same."""
+    return lemma_table().get(word) == lemma
+
+
+@cache
+def lemma_table() -> Any:
+    return load_lookups("en", ["lemma_lookup"]).get_table("lemma_lookup")
+
+
+def _classical(word: str, endings: Sequence[tuple[str, ...]]) -> list[str]:
+    return [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
 
 
 def _possible_stems(word: str, suffix: str) -> set[str]:

@@ -6,18 +6,21 @@ from typing import NamedTuple
 
 import regex
 
+#: A hyphen that is a sign, as in -40, B- and Cl-.
+MINUS = r"(?<![^\s(])[-\u2212](?=\d)|(?<=(?<![^\s(])\p{L}{1,2})[-\u2212](?![^\s?.,;:!)])"
 # Hyphens, en dashes and underscores only part words. An em dash is a mark, and ends a phrase.
 _TOKEN = regex.compile(
     r"(?P<word>\p{L}+?(?=(?i:n['\u2019]t)\b)|(?i:n['\u2019]t)\b|[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*)"
+    rf"|{MINUS}"
     r"|[^\s\p{Cf}_\-\u2010-\u2013\u2212]"
 )
 _CONTRACTED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "be"}
 _IGNORED = regex.compile(r"[\u0300-\u036f\p{Cf}]")
-_QUOTES = str.maketrans("\u2018\u2019\u02bc\u00b4`\u201c\u201d", "'''''\"\"")
+_QUOTES = str.maketrans("\u2018\u2019\u02bc\u00b4`\u201c\u201d\u2212", "'''''\"\"-")
 # What is written as one word: don't, O'Brien, U.S, Node.js, AT&T, 1,000, C#, C++ and Na+.
 _JOINED = regex.compile(
     r"(?<=\w)(?:['\u2019&]|\.(?!(?<=\p{Ll}\.)\p{Lu}\p{Ll})|(?<=\d)[,:](?=\d))(?=\w)"
-    r"|(?<=\p{L})[#+]+(?![#+\w])"
+    r"|(?<=\p{L})[#+]+(?![#+\w])|(?<=(?<![^\s(])\p{Lu}\p{L}?)[-\u2212](?![^\s?.,;:!)])"
 )
 _CLITIC = regex.compile(r"(?i)['\u2019](?:s|d|m|ll|re|ve)\b")
 
@@ -36,7 +39,7 @@ def text_tokens(text: str) -> list[Token]:
     """A mention may neither start nor end within a written word, except before a clitic."""
     inside, clitics = set[int](), set[int]()
     for joint in _JOINED.finditer(text):
-        is_final = joint[0][0] in "#+"
+        is_final = joint[0][0] in "#+-\u2212"
         inside.update(range(joint.start(), joint.end() + (not is_final)))
         if _CLITIC.match(text, joint.start()):
             clitics.add(joint.start())

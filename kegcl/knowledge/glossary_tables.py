@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from kegcl._notices import listed, note, warn
 from kegcl._progress import progress
-from kegcl._reading.records import Columns, column_key
+from kegcl._reading.records import Columns, Record, column_key
 from kegcl._reading.tables import read_table
 from kegcl.errors import InputError
 from kegcl.knowledge.glossary import Sense, _TaggedSense
@@ -19,6 +20,7 @@ _NAMES = {
     "term": ("term", "headword", "word", "concept", "name"),
     "definition": ("definition", "gloss", "description", "meaning"),
 }
+_VAGUE_NAMES = ("concept", "description")
 _POS_NAMES = ("pos", "partofspeech")
 _HEADER_WORD = re.compile(
     rf"({'|'.join(chain(*_NAMES.values()))}|keyword|key|entry|lemma|phrase|title|entity|label|id"
@@ -39,9 +41,8 @@ def read_glossary_table(path: Path, params: KnowledgeParams | None = None) -> It
     given = (params and params.columns) or _KnowledgeColumns()
     senses = _senses(path, _columns(given))
     first = list(islice(senses, _ROWS_TO_JUDGE))
-    if not (given.term or given.definition) and 2 * sum(map(_is_swapped, first)) > len(first):
-        problem = f"the terms look like definitions, such as {first[0].headword!r:.60}"
-        raise InputError(path, f"{problem}; {_REMEDY}")
+    if not (given.term or given.definition):
+        _check_order(path, first)
     terms: dict[str, None] = {}
     for sense in progress(chain(first, senses), label="Glossary", unit="rows"):
         terms[sense.headword] = None
@@ -68,7 +69,9 @@ def _columns(given: _KnowledgeColumns) -> Columns:
 
 
 def _senses(path: Path, columns: Columns) -> Iterator[Sense]:
-    for record in read_table(path, columns):
+    for at, record in enumerate(read_table(path, columns)):
+        if not at:
+            _check_columns(record, columns)
         term, definition, part = map(record.first, columns.names.values())
         part = part.strip(" .").lower() if isinstance(part, str) else ""
         yield _TaggedSense.of(
@@ -83,7 +86,22 @@ def _is_header(keys: list[str]) -> bool:
     return is_usual or all(map(_HEADER_WORD.fullmatch, keys))
 
 
-def _is_swapped(sense: Sense) -> bool:
-    term, definition = sense.headword.split(), sense.gloss.split()
-    is_sentence = len(term) > 3 or (sense.headword.endswith(".") and not sense.gloss.endswith("."))
-    return is_sentence and len(term) > len(definition)
+def _check_order(path: Path, senses: list[Sense]) -> None:
+    """An idiom or a diagnosis may be longer than its definition, but it is no sentence."""
+    longer = [each for each in senses if len(each.headword.split()) > len(each.gloss.split())]
+    sentences = [each for each in longer if each.headword.endswith(".") > each.gloss.endswith(".")]
+    if 2 * len(longer) > len(senses):
+        problem = f"the terms look like definitions, such as {longer[0].headword!r:.60}"
+        if 2 * len(sentences) > len(senses):
+            raise InputError(path, f"{problem}; {_REMEDY}")
+        warn(f"{path}: {problem}. If they are, {_REMEDY}")
+
+
+def _check_columns(record: Record, columns: Columns) -> None:
+    fits = {role: [n for n in names if n in record.fields] for role, names in columns.names.items()}
+    for role, names in fits.items():
+        if len(names) > 1 and names[0] in _VAGUE_NAMES:
+            raise record.error(f"the columns {listed(names)} could each be the {role}; {_REMEDY}")
+    read = {"", *(names[0] for names in fits.values() if names)}
+    if unread := [key for key in record.fields if key not in read]:
+        note(f"{record.place.path}: columns not read: {listed(unread, most=12)}")

@@ -45,6 +45,7 @@ def _table_facts(path: Path, params: KnowledgeParams) -> tuple[pa.Table, dict[st
     facts = _without_false_facts(pa.Table.from_batches(batches), path)
     if not columns.given:
         _warn_of_misplaced_relations(facts, path)
+        _warn_of_a_header(facts, path)
     texts = pc.unique(pa.chunked_array(facts["head"].chunks + facts["tail"].chunks))
     names = pa.array(concept_names(texts.to_pylist(), path), pa.string())
     for at, end in ((0, "head"), (2, "tail")):
@@ -58,7 +59,7 @@ def _facts(
 ) -> Iterator[tuple[str, str, str, float]]:
     """Each row, its relation in the first spelling seen, which `spellings` collects."""
     for record in progress(read_table(path, columns.columns), label="Graph", unit="rows"):
-        *values, weight = map(record.fields.get, columns.keys(record))
+        *values, weight = map(record.fields.get, keys := columns.keys(record))
         head, relation, tail = (
             record.required_text(value, role, limit=MAX_TERM_CHARACTERS)
             for role, value in zip(ROLES, values, strict=True)
@@ -69,7 +70,7 @@ def _facts(
             problem = f"more relations than the limit of {MAX_RELATIONS:,}"
             raise record.error(f"{problem}; if they are concepts, {REMEDY}")
         weight = record.number(weight, "weight", advice=f"; if it is no weight, {REMEDY}")
-        yield head, relation, tail, 1.0 if weight is None else weight
+        yield head, relation, tail, columns.truth(record, keys) if weight is None else weight
 
 
 def _without_false_facts(facts: pa.Table, path: Path) -> pa.Table:
@@ -78,9 +79,11 @@ def _without_false_facts(facts: pa.Table, path: Path) -> pa.Table:
     if not kept.num_rows:
         raise InputError(path, f"every weight is negative; to read none, {REMEDY}")
     if false := facts.num_rows - kept.num_rows:
-        warn(f"{path}: {false:,} of {facts.num_rows:,} rows are left out for a negative weight")
+        warn(
+            f"{path}: {false:,} of {facts.num_rows:,} rows are left out, as marked false or below 0"
+        )
     if zeros := pc.sum(pc.equal(kept["weight"], 0)).as_py():
-        warn(f"{path}: {zeros:,} rows of weight 0 are edges like the rest; remove any false ones")
+        warn(f"{path}: {zeros:,} rows marked 0 are edges like the rest; remove any false ones")
     return kept
 
 
@@ -100,6 +103,16 @@ def _warn_of_misplaced_relations(facts: pa.Table, path: Path) -> None:
                 f"like relations. If they are, {REMEDY}"
             )
             return
+
+
+def _warn_of_a_header(facts: pa.Table, path: Path) -> None:
+    first = facts.slice(0, 1).select(ROLES).to_pylist()[0]
+    is_lone = all(pc.sum(pc.equal(facts[role], first[role])).as_py() == 1 for role in ROLES)
+    if is_lone and facts.num_rows > 10 * len(pc.unique(facts["relation"])):
+        warn(
+            f"{path}: no other row has any of the first's cells ({listed(first.values())}). If "
+            f"they are a header, {REMEDY}, with `header: true`"
+        )
 
 
 def _is_like_a_relation(text: str) -> bool:

@@ -13,6 +13,7 @@ from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
 from kegcl.knowledge._function_words import (
     AUXILIARIES,
     DETERMINERS,
+    FUNCTION_WORDS,
     MODALS,
     NOUN_MARKERS,
     PLACEHOLDERS,
@@ -26,6 +27,7 @@ from kegcl.knowledge.words import WordSplitter
 _PLAIN_NAME = re.compile("[a-z0-9]+(?:_[a-z0-9]+)*")
 _ABBREVIATIONS = {each[:-1] for each in TOKENIZER_EXCEPTIONS if each.endswith(".")}
 _ANY_CASE_ABBREVIATIONS = set(map(str.lower, _ABBREVIATIONS))
+_OPENERS = NOUN_MARKERS | {"her"}
 _FILLERS = DETERMINERS | PLACEHOLDERS
 _GRAMMAR = AUXILIARIES | {"'"}
 _FINITE_VERBS = ("is", "was", "has")
@@ -114,8 +116,10 @@ class ConceptMatcher:
         alone = frozenset(lemmas) if word in STOP_WORDS else forms
         if is_acronym and f" {word}" in self._by_key:  # "AIDS" is no plural
             alone = frozenset([word])
-        nouns = [lemma for lemma, part in lexicon.inflections(word) if part == "noun"]
-        nouns += [word] * bool(nouns or "noun" in lexicon.base_parts(word))
+        # In "the body works", the second word may be a verb.
+        parts = {part: lemma for lemma, part in lexicon.inflections(word)}
+        nouns = [word] * ("noun" in lexicon.base_parts(word) or "noun" in parts)
+        nouns += [parts["noun"]] if parts.keys() == {"noun"} else []
         nouns = [each for each in nouns if len(each) > 2 and word not in STOP_WORDS]
         return _Word(forms, alone, nouns, lexicon.is_function_word(word))
 
@@ -131,6 +135,15 @@ class ConceptMatcher:
             return True
         after = tokens[at + 1].key if at + 1 < len(tokens) else ""
         is_noun = before in NOUN_MARKERS or (token.key in MODALS and after in _FINITE_VERBS)
+        if token.key in MODALS or token.key in (
+            "mine",
+            "being",
+        ):  # "a coal mine"
+            opened = (each.key in _OPENERS for each in tokens[max(0, at - 3) : at - 1 if at else 0])
+            is_closed = not after.isalnum() or after == "of" or after in _FINITE_VERBS
+            is_noun |= (
+                is_closed and any(opened) and before.isalpha() and before not in FUNCTION_WORDS
+            )
         return is_noun and "noun" in self._lexicon.base_parts(token.key)
 
     def _matches(
@@ -202,8 +215,9 @@ def _is_set_phrase(match: _Partial) -> bool:
 
 
 def _compounds(token: Token, first: _Word, second: _Word) -> list[_Partial]:
-    """Two nouns as one word, since "book shelves" names bookshelf."""
-    return [(f" {token.key}{noun}", 2, False) for noun in second.nouns if token.key in first.nouns]
+    """Two nouns as one word, since "book shelf" names bookshelf. Short ones join by chance."""
+    can_join = len(token.key) > 3 and token.key in first.nouns
+    return [(f" {token.key}{noun}", 2, False) for noun in second.nouns if can_join]
 
 
 def _passing_over(

@@ -6,9 +6,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import spacy
-from spacy.lookups import load_lookups
 
 from kegcl.errors import KegclError
+from kegcl.knowledge._lexicon import lemma_table
 
 # Lemmas need neither, and they take most of a pipeline's time.
 _UNUSED = ["parser", "ner"]
@@ -40,7 +40,7 @@ class WordSplitter:
                 f"ground.spacy_pipeline: {pipeline} is not installed; "
                 "install it, or use `blank`, which needs no download"
             ) from None
-        self._lookup = cache(lambda word: _lemma_table().get(word, word))
+        self._lookup = cache(lambda word: lemma_table().get(word, word))
 
     def lemma(self, word: str) -> str:
         """The lemma of a lower-case word out of context."""
@@ -73,11 +73,6 @@ class WordSplitter:
 
 def _next_is_alpha(token: Any) -> bool:
     return token.i + 1 < len(token.doc) and token.nbor().is_alpha
-
-
-@cache
-def _lemma_table() -> Any:
-    return load_lookups("en", ["lemma_lookup"]).get_table("lemma_lookup")
 
 
 def _without_long_runs(text: str) -> str:

@@ -52,7 +52,10 @@ def answer_positions(
         if fitting and theirs and not agreed:
             warn(f"{places[0].path}: {first.name!r} gives the answers; {other.name!r} disagrees")
         fitting = agreed or fitting
-    return first.decide(fitting) if fitting else first.labels_or_texts()
+    positions = first.decide(fitting) if fitting else first.labels_or_texts()
+    for other in others:
+        positions = other.fill(positions)
+    return positions
 
 
 class _Column:
@@ -82,19 +85,28 @@ class _Column:
         return {name: positions for name in _READINGS if (positions := self.whole(name))}
 
     def decide(self, fitting: dict[str, _Positions]) -> _Positions:
+        fits_from_0 = False
         if labels := fitting.get("labels"):
             # Among numbered choices, a number is a label.
-            if fitting.pop("from 0", labels) != labels:
-                self._say("are read as counted from 1, like the choices, but would also fit from 0")
+            fits_from_0 = fitting.pop("from 0", labels) != labels
             fitting.pop("from 1", None)
             if self.name in _LABEL_COLUMNS:
-                return labels
+                fitting = {"labels": labels}
         for at, candidates in enumerate(zip(*fitting.values(), strict=True)):
             if len(set(candidates)) > 1:
                 raise self._doubt(at, list(fitting))
+        if fits_from_0:
+            self._say("are read as counted from 1, like the choices, but would also fit from 0")
         if "from 0" in fitting and self._questions[0].labels[0] == "1":
             self._say("are read as counted from 0, since one is 0, though the choices start at 1")
         return next(iter(fitting.values()))
+
+    def fill(self, positions: _Positions) -> _Positions:
+        """With this column's answers where there were none, as in two data sets joined."""
+        if not any(key and at is None for key, at in zip(self.keys, positions, strict=True)):
+            return positions
+        fitting = {name: own for name, own in self.fitting().items() if _agree(own, positions)}
+        return list(map(_first, positions, self.decide(fitting))) if fitting else positions
 
     def labels_or_texts(self) -> _Positions:
         """A typed file may mix the two, as long as no answer could be either."""

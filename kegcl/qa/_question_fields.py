@@ -1,5 +1,6 @@
 """Which of a row's fields is which: as the user said, or else by their usual names."""
 
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -30,8 +31,10 @@ _NAMES = {
 }
 _PASSAGE_NAMES = {
     *("article", "background", "context", "ctx", "document", "paragraph", "passage", "premise"),
-    *("scenario", "situation", "story", "support"),
+    *("abstract", "dialogue", "scenario", "situation", "story", "support", "text"),
 }
+# These are long too, but give the answer away or repeat the question.
+_NO_PASSAGE = re.compile("exp$|explanation|rationale|reason|solution|answer|fact|question")
 _WORDS_OF_A_PASSAGE = 15
 _REMEDY = (
     "say which column is which in questions.columns or --columns, by name or position, "
@@ -69,7 +72,7 @@ class QuestionFields:
             required=(*(["question"] * (not self._parts)), *(f"given {key}" for key in many)),
             anchored=("answer", "id"),
             header=given.header,
-            is_header=lambda keys: sum(map(_is_usual_name, keys)) > 1,
+            is_header=_is_header,
             reads=CHOICE_COLUMN.fullmatch,
             remedy=_REMEDY,
         )
@@ -112,7 +115,8 @@ class QuestionFields:
         return [
             key
             for key, words in self._unread_words.items()
-            if key in _PASSAGE_NAMES or words >= _WORDS_OF_A_PASSAGE * self._rows
+            if key in _PASSAGE_NAMES
+            or (words >= _WORDS_OF_A_PASSAGE * self._rows and not _NO_PASSAGE.search(key))
         ]
 
     def _choice_pairs(
@@ -142,12 +146,26 @@ class QuestionFields:
         self.seen.update(record.fields)
         for key, value in record.fields.items():
             if key not in self._known and key not in used:
-                self._unread_words[key] += value.count(" ") if isinstance(value, str) else 0
+                self._unread_words[key] += _word_count(value)
 
 
-def _is_usual_name(key: str) -> bool:
-    is_choice = CHOICE_COLUMN.fullmatch(key) and len(key) > 3
-    return bool(is_choice) or any(key in names for names in _NAMES.values())
+def _word_count(value: Any, depth: int = 2) -> int:
+    if depth and isinstance(value, list | dict):
+        within = value.values() if isinstance(value, dict) else value
+        return sum(_word_count(each, depth - 1) for each in within)
+    return value.count(" ") if isinstance(value, str) else 0
+
+
+def _is_header(keys: list[str]) -> bool:
+    """It has usual names, or names in a series: A, B, C or wrong1, wrong2."""
+    usual = sum(any(key in names for names in _NAMES.values()) for key in keys)
+    has_series = any(
+        len(key) > 2 and f"{key[:-1]}{following}" in keys
+        for key in keys
+        for last, following in ("12", "ab")
+        if key.endswith(last)
+    )
+    return usual > 1 or has_series or {"a", "b", "c"} <= {*keys}
 
 
 def _short(record: Record, value: Any, what: str) -> str | None:

@@ -93,6 +93,9 @@ def _unprefixed(rows: list[ReadRow], path: Path) -> list[ReadRow]:
         bare = dict(zip(row.question.choices, texts, strict=True))
         answers = {column: key and bare.get(key, key) for column, key in row.answers.items()}
         changed.append(ReadRow(replace(row.question, choices=texts), answers, row.place))
+    # One question's choices may be A. Smith and B. Jones.
+    if len(rows) == 1 and all(text[1:2] == "." for text in rows[0].question.choices):
+        return rows
     if changed:
         note(f"{path}: each choice starts with its label, which is not read as part of its text")
     return changed

@@ -40,7 +40,8 @@ class Stepper:
             if (weights := [p for p in _trainable(module) if (p.ndim > 1) == decays])
         ]
         self._optimizer = torch.optim.AdamW(groups, fused=True)
-        self._shared_model = self._accelerator.prepare(model)
+        shared = _WithIdleWeight(model) if processes > 1 else model
+        self._shared_model = self._accelerator.prepare(shared)
         self._step_count, self._warmup = step_count, math.ceil(params.warmup_share * step_count)
         self._bfloat16 = uses_bfloat16(params.precision, self.device)
         precision = "bfloat16" if self._bfloat16 else "float32"
@@ -125,6 +126,17 @@ class Stepper:
         if not self._decays:
             return 1.0
         return (self._step_count - taken) / (self._step_count - self._warmup)
+
+
+class _WithIdleWeight(nn.Module):
+    """Where torch looks for idle weights and finds none, each process advises against looking."""
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model, self.idle = model, nn.Parameter(torch.zeros(1))
+
+    def forward(self, batch: Any) -> dict[str, Tensor]:
+        return self.model(batch)
 
 
 def _trainable(module: nn.Module) -> list[nn.Parameter]:

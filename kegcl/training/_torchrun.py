@@ -73,7 +73,7 @@ def _run(
         os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     try:
         target(argument)
-    except KegclError as error:
+    except (KegclError, OSError) as error:
         with faults.open("a", encoding="utf-8") as file:
             file.write(f"{error}\n")
         sys.exit(1)

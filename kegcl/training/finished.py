@@ -14,7 +14,7 @@ from kegcl._checksums import folder_checksums, sealed, verify_seal
 from kegcl._notices import warn
 from kegcl.artifacts import check_format, write_json
 from kegcl.cache import _writing_to_cache, cache_folder
-from kegcl.errors import InputError
+from kegcl.errors import InputError, KegclError
 from kegcl.hardware import best_device
 from kegcl.training.checkpoints import Checkpoints, run_identity
 
@@ -35,8 +35,11 @@ class FinishedRuns:
         if stored := _whole(path):
             return stored["result"]
         result = run()
-        with _writing_to_cache():
-            _write(path, result)
+        try:
+            with _writing_to_cache():
+                _write(path, result)
+        except KegclError as error:
+            warn(str(error))
         return result
 
     def folder(self, key: Any, fill: Callable[[Path, Checkpoints], None]) -> Path:

@@ -3,6 +3,7 @@
 Outside such a run there is one process, and each function here does the obvious thing.
 """
 
+import atexit
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -86,13 +87,13 @@ def launch(work: Callable[[], None], *, processes: int, machines: int = 1) -> No
                 f"torchrun started {started} processes, but train.processes times train.machines "
                 f"is {wanted}; make them agree, or leave both at 1"
             )
-        _work_and_leave(work)
+        _join_and_work(work)
     elif wanted == 1:
         work()
     elif 0 < (gpus := torch.cuda.device_count()) < processes and torch.cuda.is_available():
         raise KegclError(f"train.processes: is {processes}, but this machine has {gpus} GPU(s)")
     else:
-        start_processes(_work_and_leave, work, processes=processes, machines=machines)
+        start_processes(_join_and_work, work, processes=processes, machines=machines)
 
 
 def _started_count() -> int:
@@ -110,10 +111,13 @@ def _join() -> None:
     dist.init_process_group("cpu:gloo,cuda:nccl" if on_gpu else "gloo")
 
 
-def _work_and_leave(work: Callable[[], None]) -> None:
-    was_joined = dist.is_initialized()
+def _join_and_work(work: Callable[[], None]) -> None:
     this_process()
     work()
-    if dist.is_initialized() and not was_joined:
+    # Only after success, since leaving could wait for processes that are still at work.
+    atexit.register(_leave)
+
+
+def _leave() -> None:
+    if dist.is_initialized():
         dist.destroy_process_group()
-        del os.environ["WORLD_SIZE"]  # or the next question about it would wait for the others

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
+from kegcl.knowledge._graph_names import concept_names
 from kegcl.knowledge._lexicon import english_lexicon
 from kegcl.knowledge.graph_sources import read_graph
 from kegcl.knowledge.grounding import ConceptMatcher
@@ -101,7 +104,7 @@ PIECE = st.sampled_from(
 
 @given(st.lists(PIECE, max_size=14).map(lambda pieces: "".join(["zq", *pieces])))
 def test_any_name_grounds_as_it_is_typed(splitter, name):
-    concept = normalize_term(name)
+    (concept,) = concept_names([name], Path())
     assert grounded(splitter, [concept], f"Is {name} here?", max_ngram=1) == {concept}
 
 
@@ -127,6 +130,8 @@ def test_any_name_grounds_as_it_is_typed(splitter, name):
         ("My back aches", "back"),
         ("It rains in May", "may"),
         ("May is warm", "may"),
+        ("Open the tin can, and her last will", "can will"),
+        ("A big dog can swim", ""),
         ("eight or seven", "eight seven"),
         ("Can fish swim? Who sings? I can't, and you may not.", ""),
         ("What does the WHO do?", "who"),
@@ -160,7 +165,24 @@ def test_max_ngram_bounds_inexact_matches_alone(splitter):
         *("axes ax axis axe", "saw see", "hoping hope", "hopping hop", "singing sing"),
         *("singed singe", "planes plane", "caves cave", "firemen fireman", "warmer warm"),
         *("legs leg", "does do", "exoplanets exoplanet", "news", "seed", "boss", "broker", "omen"),
+        *("bacteria bacterium", "algae alga", "lower low", "apps app", "cds cd", "species"),
+        *("fielder", "setter", "surfacer"),
     ],
 )
 def test_lemmas_are_all_true_ones(case):
     assert english_lexicon().lemmas(case.split()[0]) == set(case.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Is B- rare?", "b-"),
+        ("B is not -40", "b -40 40"),
+        ("pages 30-40", "40"),
+        ("a book shelf", "bookshelf"),
+        ("the leg ends, and the body works", ""),
+    ],
+)
+def test_signs_and_compounds(splitter, text, expected):
+    concepts = concept_names(["B", "B-", "40", "-40", "bookshelf", "legend", "bodywork"], Path())
+    assert grounded(splitter, concepts, text) == set(expected.split())

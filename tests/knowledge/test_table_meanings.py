@@ -79,7 +79,7 @@ def test_ambiguous_tables_are_refused(name, message):
         (edges if name.startswith("graphs") else definitions)(CASES / name)
 
 
-@pytest.mark.parametrize("header", ["src,dst,edge", "Node A,Link,Node B", "who,relation,whom"])
+@pytest.mark.parametrize("header", ["src,dst,edge", "Node A,Link,Node B", "who,whom,Relation"])
 def test_an_unknown_header_never_becomes_an_edge(tmp_path, header):
     path = write_files(tmp_path, {"g.csv": f"{header}\nIo,orbits,Jupiter\n"}) / "g.csv"
     columns = {"head": 1, "relation": 2, "tail": 3}
@@ -104,6 +104,14 @@ def test_every_term_is_read(name, columns, terms):
     assert list(definitions(CASES / "glossaries" / name, columns)) == terms
 
 
+def test_the_letter_a_is_no_article(tmp_path):
+    content = "vitamin A deficiency,is a,vitamin deficiency\nOnce Upon A Time,is a,film\0\n"
+    assert edges(write_files(tmp_path, {"g.csv": content}) / "g.csv") == {
+        ("vitamin A deficiency", "is a", "vitamin deficiency"),
+        ("once upon time", "is a", "film\0"),
+    }
+
+
 def test_swapped_columns_without_a_header_are_refused(tmp_path):
     path = write_files(tmp_path, {"t.tsv": "A moon.\tTitan\nA dwarf planet.\tCeres\n"}) / "t.tsv"
     with pytest.raises(KegclError, match="the terms look like definitions"):
@@ -115,10 +123,34 @@ def test_swapped_columns_without_a_header_are_refused(tmp_path):
     ("names", "concepts"),
     [
         ("CO Co Titan titan AIDS aid DNA", "AIDS CO Co aid dna titan"),
-        ("IO Io JUPITER Jupiter", "io jupiter"),
+        ("IO Io JUPITER Jupiter SATURN Saturn", "io jupiter saturn"),
+        ("DNA dna NASA Nasa RAM ram UNESCO Unesco", "RAM dna nasa ram unesco"),
     ],
 )
 def test_case_stays_only_where_it_tells_names_apart(tmp_path, names, concepts):
     content = "".join(f"{name},is,x\n" for name in names.split())
     graph = read_graph(write_files(tmp_path, {"g.csv": content}) / "g.csv", named(None))
     assert graph.concepts == [*concepts.split(), "x"]
+
+
+@pytest.mark.parametrize(
+    ("content", "count", "notice"),
+    [
+        ("head,relation,tail,label\na,is,b,1\na,is,c,-1\n", 1, "1 of 2 rows are left out"),
+        ("Gene,Link,Illness\n" + "".join(f"g{n},causes,x\n" for n in range(30)), 31, "a header"),
+        ("1,knows,2\n2,knows,3\n", 2, "3 of 3 names"),
+        ("Type A Flu,is,type flu\nAlice,relationship,Bob\n", 2, ""),
+    ],
+)
+def test_other_doubts_about_a_graph(tmp_path, capsys, content, count, notice):
+    found = edges(write_files(tmp_path, {"g.csv": content}) / "g.csv")
+    assert len(found) == count
+    assert all(head != tail for head, _, tail in found)
+    assert notice in capsys.readouterr().err
+
+
+def test_long_terms_are_read_and_two_vague_columns_are_refused(tmp_path):
+    files = {"a.csv": "kick the old bucket,die\n", "b.csv": "concept,name,gloss\nC1,cat,A pet.\n"}
+    assert definitions(write_files(tmp_path, files) / "a.csv") == {"kick the old bucket": "die"}
+    with pytest.raises(KegclError, match="'concept', 'name' could each be the term"):
+        definitions(tmp_path / "b.csv")

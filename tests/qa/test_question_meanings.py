@@ -95,6 +95,11 @@ MED = {"question": "Which vitamin?", "options": {"A": "C", "B": "D", "C": "K"}}
         ([MED | {"answer": "C"}], {"answers_are": "Labels"}, ["K"]),
         ([MED | {"answer": "A", "label": "science"}], None, ["C"]),
         ([MED | {"answer": None, "label": "science"}], None, [None]),
+        (
+            [MED | {"answer": "A", "label": None}, MED | {"answer": None, "label": "B"}],
+            None,
+            ["C", "D"],
+        ),
         ([MED | {"answer": "A"}, MED | {"label": "B"}], None, ["C", "D"]),
     ],
 )
@@ -110,6 +115,7 @@ def test_other_columns_or_the_user_settle_a_doubt(tmp_path, records, columns, ex
         ("question,A,B,C,answer\n?,x,y,z,A\n?,x,y,z,y\n?,C,D,K,C\n", None, ":4: .*in one way"),
         ("question,A,B,answer\n?,x,y,2\n", {"answers_are": "from 0"}, ":2: .*a position from 0"),
         ("Question,One,Two,Answer\n?,x,y,A\n", {"question": 1, "choices": [2, 3]}, "like a header"),
+        ("ask,no1,no2\n?,x,y\n", {"question": 1, "choices": [2, 3]}, "like a header"),
         ("?,x,y\n", {"question": 1, "choices": [2, 9]}, "has no column 9"),
         ("question,A,B\n?,x,y\n", {"id": "uid"}, "no row has a 'uid' field"),
         ("question,A,B\n?,x,y\n", {"choices": ["A", "a"]}, "'a' is given twice"),
@@ -219,7 +225,7 @@ def test_a_folders_other_formats_are_read_or_refused(tmp_path):
         write_files(tmp_path, {name: (QUESTIONS / "mixed-folder" / name).read_bytes()})
     test = pd.DataFrame([["test q?", "x", "y", "B"]], columns=["question", "A", "B", "answer"])
     test.to_excel(tmp_path / "test.xlsx", index=False)
-    write_files(tmp_path, {"train notes.txt": "Not a table."})
+    write_files(tmp_path, {"train_test_notes.txt": "Not a table."})
     questions, _ = read_dataset("custom", tmp_path, question_params())
     assert [each.text.split()[0] for each in questions] == [each.split for each in questions]
     assert len(questions) == 6
@@ -241,3 +247,20 @@ def test_reading_a_passage_moves_no_question_that_can_be_told_apart(tmp_path, as
 
     assert Counter(splits("story")) == {"train": 40, "dev": 5, "test": 5}
     assert not stays or splits("story") == splits(None)
+
+
+@pytest.mark.parametrize(
+    ("read", "unread"),
+    [
+        (["quiz.csv"], ["training_notes.txt"]),
+        (["train.csv", "dev.csv"], ["test_notes.txt"]),
+        (["train/a.csv", "dev/a.csv"], ["dev/README.txt", "train/c.tab"]),
+    ],
+)
+def test_notes_in_a_folder_are_named_and_left(tmp_path, capsys, read, unread):
+    for name in read:
+        rows = "".join(f"{name} {n}?,x,y,A\n" for n in range(9))
+        write_files(tmp_path, {name: "question,A,B,answer\n" + rows})
+    write_files(tmp_path, dict.fromkeys(unread, "Notes."))
+    assert len(read_dataset("custom", tmp_path, question_params())[0]) == 9 * len(read)
+    assert f"not read: {', '.join(map(repr, unread))}." in capsys.readouterr().err

@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 import kegcl
 import kegcl.sift
 from kegcl import paths
+from kegcl._project import template
 from kegcl.citation.params import load_citation_params
 from kegcl.knowledge.glossary import Glossary
 from kegcl.knowledge.graph import KnowledgeGraph
@@ -196,10 +197,6 @@ def test_dvc_runs_a_project_before_and_after_its_upgrade(old):
         assert "read_graph" in stages_run(run(old, "dvc repro --force read_graph read_glossary"))
         assert kegcl_in(old, "check").exit_code == 0
         assert kegcl_in(old, "init", "--upgrade", ".").exit_code == 0
-    (old / "data/sift/model").rename(old / "gone")
-    assert kegcl.sift.load(old / "data/sift/model"), "the upgrade put it in DVC's cache"
-    (old / "gone").rename(old / "data/sift/model")
-    assert "changed deps" in run(old, "dvc status pipelines/sift/dvc.yaml:train")
     assert not re.search("ERROR|missing", run(old, "dvc repro --dry --all-pipelines"))
 
 
@@ -208,3 +205,20 @@ def test_settings_that_its_scripts_would_pass_over_ask_for_an_upgrade(old):
     (file := old / "params.yaml").write_text(file.read_text().replace("e: first", "e: context"))
     with pytest.raises(kegcl.KegclError, match="kegcl init --upgrade"):
         load_params(file)
+
+
+@pytest.mark.parametrize("lock", ["its own", "none", "the placeholder"])
+def test_an_upgrade_puts_the_sift_model_in_dvcs_cache(old, uses, lock):
+    run(old, "git init")
+    with (old / "pipelines/sift/dvc.yaml").open("a") as edited:
+        edited.write("# mine\n")
+    if lock != "its own":
+        (old / template.SIFT_LOCK).unlink()
+    if lock == "the placeholder":
+        (old / template.SIFT_LOCK).write_bytes(template.first_sift_lock())
+    assert "Stored data/sift/model" in kegcl_in(old, "init", "--upgrade", ".").stdout
+    assert "Stored" not in kegcl_in(old, "init", "--upgrade", ".").stdout
+    shutil.rmtree(old / "data/sift/model")
+    texts, (label, probability) = uses["labels"][0]
+    found = kegcl.sift.load(old / "data/sift/model").label(*texts)
+    assert found == (label, pytest.approx(probability, abs=1e-5))

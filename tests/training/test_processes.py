@@ -105,6 +105,7 @@ def test_torchrun_divides_the_batch_resumes_and_allows_idle_weights(tiny_lm, tmp
     result = subprocess.run([sys.executable, *command], cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert result.stderr.count("float32, in 2 processes") == 3
+    assert "find_unused_parameters" not in result.stderr
     assert result.stderr.count("Resuming after step") == 1
     first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in range(2))
     assert first["pairs"] + second["pairs"] == first["pairs in all"]

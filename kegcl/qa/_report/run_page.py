@@ -28,6 +28,8 @@ def write_report(path: Path, split: str) -> dict[str, Any]:
     """Write the page, and return its figures."""
     check_page_path(path)
     scores, run = load_scores(paths.PREDICTIONS), load_run(split)
+    if not (paths.TRAIN_CURVE.exists() and paths.DEV_CURVE.exists()):  # a later run failed
+        raise KegclError(OUT_OF_STEP)
     steps, epochs = pd.read_csv(paths.TRAIN_CURVE), pd.read_csv(paths.DEV_CURVE)
     metrics = json.loads((paths.METRICS / "eval.json").read_bytes())
     shown = progress(range(len(run.examples.questions)), label="Explaining", unit="questions")
