@@ -26,6 +26,8 @@ from tests.imports import ROOT
 
 pytestmark = pytest.mark.slow
 
+# It spares each run of `describe` the import of transformers.
+QUICK = {"describe": {"sense": "first"}}
 ASK = "ask", "Where do fish live?", "-c", "river", "-c", "desert", "--json"
 
 
@@ -50,7 +52,7 @@ def baseline(tmp_path_factory, tiny_lm):
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / name, folder / name)
     shutil.copy(ROOT / "data/sift/.gitignore", folder / "data/sift")
-    changes = tiny_changes(tiny_lm)
+    changes = tiny_changes(tiny_lm, **QUICK)
     del changes["sources"]
     (folder / "params.yaml").write_text(preset_text("sample", changes))
     run(folder, "git init")
@@ -217,7 +219,7 @@ def official_sources(server, tmp_path, tiny_lm, monkeypatch):
     }
     server.files |= {f"/{key}": body for key, body in files.items()}
     download = {key: {"url": f"{server.url}/{key}", "sha256": None} for key in files}
-    changes = tiny_changes(tiny_lm, download=download)
+    changes = tiny_changes(tiny_lm, download=download, **QUICK)
     del changes["sources"]
     return changes
 

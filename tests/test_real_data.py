@@ -32,7 +32,8 @@ def csqa(real_data, tmp_path_factory, run_stages):
         "conceptnet": str(real_data / "conceptnet/assertions-en.csv.gz"),
         "wiktionary": str(real_data / "wiktionary/wiktionary-en.jsonl.gz"),
     }
-    folder, params = tmp_path_factory.mktemp("csqa"), load_preset("csqa-cpu", {"sources": sources})
+    params = load_preset("csqa-cpu", {"sources": sources, "describe": {"sense": "first"}})
+    folder = tmp_path_factory.mktemp("csqa")
     run_stages(folder, params, "read_questions read_graph read_glossary ground describe")
     return folder
 
@@ -43,7 +44,9 @@ def test_in_house_split_has_its_published_sizes(csqa):
 
 
 def test_grounding_finds_the_question_concept(csqa):
-    assert json.loads((csqa / "metrics/ground.json").read_text())["question_concept_recall"] >= 0.96
+    metrics = json.loads((csqa / "metrics/ground.json").read_text())
+    assert metrics["question_concept_recall"] >= 0.97
+    assert metrics["concepts_per_question"] < 17.6
 
 
 def test_most_choices_are_defined(csqa):

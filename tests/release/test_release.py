@@ -194,7 +194,7 @@ def test_dvc_runs_a_project_before_and_after_its_upgrade(old):
     run(old, "git init")
     set_author(old)
     for _ in ("before", "after"):
-        assert "read_graph" in stages_run(run(old, "dvc repro --force read_graph read_glossary"))
+        assert "read_graph" in stages_run(run(old, "dvc repro --force read_graph"))
         assert kegcl_in(old, "check").exit_code == 0
         assert kegcl_in(old, "init", "--upgrade", ".").exit_code == 0
     assert not re.search("ERROR|missing", run(old, "dvc repro --dry --all-pipelines"))
