@@ -28,6 +28,7 @@ _PLAIN_NAME = re.compile("[a-z0-9]+(?:_[a-z0-9]+)*")
 _ABBREVIATIONS = {each[:-1] for each in TOKENIZER_EXCEPTIONS if each.endswith(".")}
 _ANY_CASE_ABBREVIATIONS = set(map(str.lower, _ABBREVIATIONS))
 _OPENERS = NOUN_MARKERS | {"her"}
+_OFTEN_NOUNS = MODALS | {"mine", "being"}
 _FILLERS = DETERMINERS | PLACEHOLDERS
 _GRAMMAR = AUXILIARIES | {"'"}
 _FINITE_VERBS = ("is", "was", "has")
@@ -133,18 +134,7 @@ class ConceptMatcher:
         is_name = typed.isupper() or (typed.istitle() and before not in '.?!:"')
         if has_case and is_name and len(typed) > 1:
             return True
-        after = tokens[at + 1].key if at + 1 < len(tokens) else ""
-        is_noun = before in NOUN_MARKERS or (token.key in MODALS and after in _FINITE_VERBS)
-        if token.key in MODALS or token.key in (
-            "mine",
-            "being",
-        ):  # "a coal mine"
-            opened = (each.key in _OPENERS for each in tokens[max(0, at - 3) : at - 1 if at else 0])
-            is_closed = not after.isalnum() or after == "of" or after in _FINITE_VERBS
-            is_noun |= (
-                is_closed and any(opened) and before.isalpha() and before not in FUNCTION_WORDS
-            )
-        return is_noun and "noun" in self._lexicon.base_parts(token.key)
+        return _stands_as_a_noun(tokens, at) and "noun" in self._lexicon.base_parts(token.key)
 
     def _matches(
         self, text: str, tokens: list[Token], words: list[_Word], first: int
@@ -199,6 +189,19 @@ class ConceptMatcher:
 
 def _typed(text: str, token: Token) -> str:
     return text[token.start : token.end]
+
+
+def _stands_as_a_noun(tokens: list[Token], at: int) -> bool:
+    """As in "a can", "May is warm" and "a coal mine"."""
+    earlier = [each.key for each in tokens[max(0, at - 3) : at]]
+    word, before = tokens[at].key, earlier[-1] if earlier else ""
+    after = tokens[at + 1].key if at + 1 < len(tokens) else ""
+    if before in NOUN_MARKERS or (word in MODALS and after in _FINITE_VERBS):
+        return True
+    is_opened = not _OPENERS.isdisjoint(earlier[:-1])
+    is_closed = not after.isalnum() or after == "of" or after in _FINITE_VERBS
+    follows_content = before.isalpha() and before not in FUNCTION_WORDS
+    return word in _OFTEN_NOUNS and is_opened and follows_content and is_closed
 
 
 def _name_tokens(name: str) -> list[str]:
