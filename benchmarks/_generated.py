@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import transformers
 
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.concept_vectors import ConceptVectors
-from kegcl.qa.contexts import Contexts
-from kegcl.qa.examples import Examples
-from kegcl.qa.questions import Question
-from kegcl.qa.subgraphs import NodeType, Subgraphs
-from kegcl.ragged import Ragged
+from kegcl.qa._data.contexts import Contexts
+from kegcl.qa._data.questions import Question
+from kegcl.qa._data.subgraphs import NodeType, Subgraphs
+from kegcl.qa._modeling.batches import Examples
 
 _CONCEPTS, _RELATIONS, _EDGES_A_NODE = 50_000, 17, 7
 

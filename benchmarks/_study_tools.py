@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 from filelock import FileLock, Timeout
 
-from kegcl.cache import cache_folder
+from kegcl._io.cache import cache_folder
 
 Data = Annotated[Path, typer.Argument(help="The folder of real data.")]
 Folder = Annotated[Path, typer.Argument(help="Where the runs work.")]

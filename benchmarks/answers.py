@@ -11,7 +11,7 @@ import typer
 import kegcl
 from benchmarks._timing import median_seconds
 from kegcl import paths
-from kegcl.qa.questions import load_questions
+from kegcl.qa._data.questions import load_questions
 
 # In no data set, so that its concepts have to be embedded.
 _ASK = ["ask", "Where would a walrus rest after a long swim?"]

@@ -11,12 +11,12 @@ import typer
 from torch_geometric.nn import GATConv
 
 from benchmarks._timing import median_seconds
-from kegcl.hardware import best_device
+from kegcl._runtime.hardware import best_device
 from kegcl.nn.attention import EdgeKindAttention
 from kegcl.nn.graph import GraphBatch, edge_kind_count
 from kegcl.params import load_params
-from kegcl.qa.batches import QuestionBatch
-from stages._examples import load_splits
+from kegcl.qa._modeling.batches import QuestionBatch
+from kegcl.qa._modeling.stored_examples import load_splits
 from tests.oracles import edge_features
 
 

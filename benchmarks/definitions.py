@@ -11,8 +11,8 @@ import random
 from pathlib import Path
 
 from kegcl import paths
-from kegcl.qa.descriptions import load_descriptions
-from kegcl.qa.questions import load_questions
+from kegcl.qa._data.descriptions import load_descriptions
+from kegcl.qa._data.questions import load_questions
 
 _LABELS, _DRAWN = Path(__file__).with_name("definition_labels.json"), 100
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from benchmarks._study_plan import RESULTS, STUDIES
 from benchmarks._study_tools import mean_and_spread, with_interval, with_tables
-from kegcl._markdown import markdown_table
-from kegcl.artifacts import write_text
-from kegcl.qa.comparison import compare_runs
-from kegcl.qa.run_records import RunRecord, parse_run_record
+from kegcl._io.files import write_text
+from kegcl._io.markdown import markdown_table
+from kegcl.qa._modeling.run_records import RunRecord, parse_run_record
+from kegcl.qa._reporting.comparison import compare_runs
 
 PAGE = Path(__file__).parents[1] / "docs/evidence.md"
 

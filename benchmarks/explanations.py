@@ -11,11 +11,11 @@ import numpy as np
 import torch
 import typer
 
-from kegcl._progress import progress
+from kegcl._runtime.messages import progress
 from kegcl.nn.attention import EdgeKindAttention
-from kegcl.qa._edge_effects import EdgeEffects
-from kegcl.qa._routes import Route, ranked_routes
-from kegcl.qa._stored_run import StoredRun, load_run
+from kegcl.qa._answering.explanation import EdgeEffects, Route, ranked_routes
+from kegcl.qa._modeling.scoring import score_batch
+from kegcl.qa._reporting.stored_run import StoredRun, load_run
 
 
 class _Trial(NamedTuple):
@@ -32,7 +32,8 @@ def main(paths: int = 3, draws: int = 10, seed: int = 0) -> None:
         raise SystemExit("this run's model reads no graph")
     trials, count = defaultdict(list), len(run.examples.questions)
     for at in progress(range(count), label="Removing paths", unit="questions"):
-        effects = EdgeEffects(run.model, run.examples, at)
+        scored = score_batch(run.model, run.examples, np.array([at]))
+        effects = EdgeEffects(run.model, run.examples, at, scored)
         chosen = int(effects.scores.argmax())
         rankings = _rankings(run, at, effects, chosen, paths, random)
         # The same questions for every ranking: where kegcl shows no path, its drop counts as 0.

@@ -10,12 +10,12 @@ from torch.nn.functional import cross_entropy, dropout
 from torch_geometric.nn import GCNConv
 
 from benchmarks._timing import median_seconds
+from kegcl._runtime.hardware import best_device
 from kegcl.citation._inputs import both_ways, indices
 from kegcl.citation.network import Network
 from kegcl.citation.nodes import classify_nodes
 from kegcl.citation.params import Training, load_citation_params
 from kegcl.citation.planetoid import read_planetoid
-from kegcl.hardware import best_device
 
 
 def main(planetoid: Path) -> None:

@@ -15,10 +15,10 @@ import typer
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from kegcl._source_files import source_files
-from kegcl.artifacts import write_json
-from kegcl.hardware import best_device
-from kegcl.nn._features import dropped
+from kegcl._io.files import write_json
+from kegcl._runtime.hardware import best_device
+from kegcl._runtime.source_files import source_files
+from kegcl.nn._kernels.features import dropped
 from kegcl.nn.encoders import ResidualEncoder
 from kegcl.nn.gat import GraphAttention
 from kegcl.nn.gcn import GraphConvolution, NoPropagation
@@ -27,8 +27,8 @@ from kegcl.nn.heads import GraphHead
 from kegcl.nn.layer import GraphLayer
 from kegcl.nn.rgcn import RelationalConvolution
 from kegcl.presets import load_preset
-from kegcl.sift._conllu import read_conllu
-from kegcl.sift.parses import Parse
+from kegcl.sift._graphs.conllu import read_conllu
+from kegcl.sift._graphs.parses import Parse
 from kegcl.training.finished import FinishedRuns
 from kegcl.training.loop import fit
 from kegcl.training.statistics import over_runs

@@ -13,10 +13,10 @@ from benchmarks._generated import generated_examples, roberta_large
 from benchmarks._timing import median_seconds
 from benchmarks.attention import print_attention_ratio
 from benchmarks.training_step import print_step_ratio
-from kegcl.hardware import best_device
+from kegcl._runtime.hardware import best_device
 from kegcl.presets import load_preset
-from kegcl.qa.examples import Examples
-from kegcl.qa.training import new_model
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.training import new_model
 from kegcl.training._stepper import Stepper
 
 _TOLERANCE = 1e-3

@@ -10,10 +10,10 @@ import pandas as pd
 import typer
 
 from benchmarks._study_tools import Data
-from kegcl.knowledge.graph_sources import read_graph
-from kegcl.knowledge.grounding import ConceptMatcher
+from kegcl.knowledge._linking.grounding import ConceptMatcher
+from kegcl.knowledge._linking.words import WordSplitter
+from kegcl.knowledge._sources.graphs import read_graph
 from kegcl.knowledge.terms import normalize_term
-from kegcl.knowledge.words import WordSplitter
 from kegcl.params import KnowledgeParams
 
 _SENTENCES = ("What is known about {} today?", "Tell me about {}.")

@@ -10,10 +10,10 @@ import typer
 
 from benchmarks._timing import median_seconds
 from kegcl import paths
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphEdges, SubgraphRetriever
-from kegcl.qa.groundings import load_groundings
-from kegcl.ragged import Ragged
+from kegcl.qa._data.groundings import load_groundings
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
 
 

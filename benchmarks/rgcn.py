@@ -9,11 +9,11 @@ from torch.testing import assert_close
 from torch_geometric.nn import FastRGCNConv, RGCNConv
 
 from benchmarks._timing import median_seconds
-from kegcl.hardware import best_device
+from kegcl._runtime.hardware import best_device
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.rgcn import RelationalConvolution
 from kegcl.params import load_params
-from stages._examples import load_splits
+from kegcl.qa._modeling.stored_examples import load_splits
 
 # FastRGCNConv copies a matrix for each edge, and its gradient takes as much again.
 _MOST_COPIED_BYTES = 4e9

@@ -11,10 +11,10 @@ import typer
 
 from benchmarks._sift_plan import RESULTS, RIVAL_TASKS, SEEDS, SIZES, run_params
 from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
-from kegcl._markdown import markdown_table, points
-from kegcl.artifacts import write_text
-from kegcl.sift._metrics import METRICS
-from kegcl.sift.glue import CATEGORIES, LAYOUTS, read_diagnostics, read_glue, read_hans
+from kegcl._io.files import write_text
+from kegcl._io.markdown import markdown_table, points
+from kegcl.sift._data.glue import CATEGORIES, LAYOUTS, read_diagnostics, read_glue, read_hans
+from kegcl.sift._modeling.metrics import METRICS
 from kegcl.training.statistics import paired_metric_difference
 
 PAGE = Path(__file__).parents[1] / "docs/sift-results.md"

@@ -9,11 +9,11 @@ import torch
 import typer
 
 from benchmarks._study_tools import hardware
-from kegcl.sift.labeler import Labeler
-from kegcl.sift.parse_files import read_parse_file
-from kegcl.sift.parses import Parse
+from kegcl.sift._data.tasks import Example, Task
+from kegcl.sift._graphs.parse_files import read_parse_file
+from kegcl.sift._graphs.parses import Parse
+from kegcl.sift._modeling.labeler import Labeler
 from kegcl.sift.presets import load_sift_preset
-from kegcl.sift.tasks import Example, Task
 from kegcl.training._stepper import Stepper
 
 

@@ -14,14 +14,14 @@ import typer
 from benchmarks._sift_plan import RESULTS, RUNS, run_params
 from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.sift_evidence import write_tables
-from kegcl.artifacts import write_json
+from kegcl._io.files import write_json
 from kegcl.sift import paths
+from kegcl.sift._data.tasks import ANALYSED, Task
+from kegcl.sift._graphs.parse_files import parse_files, read_parse_file, read_treebank
+from kegcl.sift._modeling.predictions import load_predictions
+from kegcl.sift._parsing.parser import Parser
+from kegcl.sift._parsing.scores import interval, resampled_scores
 from kegcl.sift.params import SiftParams
-from kegcl.sift.parse_files import parse_files, read_parse_file, read_treebank
-from kegcl.sift.parser import Parser
-from kegcl.sift.parser_intervals import interval, resampled_scores
-from kegcl.sift.predictions import load_predictions
-from kegcl.sift.tasks import ANALYSED, Task
 
 _FORMAT = {"format": "SIFT study run", "version": 1}
 

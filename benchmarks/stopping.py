@@ -10,13 +10,13 @@ from statistics import fmean
 import torch
 import typer
 
+from kegcl._runtime.hardware import best_device
 from kegcl.citation._inputs import Inputs, both_ways
 from kegcl.citation.models import TwoLayers
 from kegcl.citation.network import Network
 from kegcl.citation.nodes import _Labelled
 from kegcl.citation.params import Training, load_citation_params
 from kegcl.citation.planetoid import read_planetoid
-from kegcl.hardware import best_device
 from kegcl.training.statistics import over_runs
 
 _CELLS = {"citeseer": ["mlp", "first_order"], "pubmed": ["chebyshev_3", "chebyshev_2"]}

@@ -20,11 +20,11 @@ from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.evidence import write_tables
 from benchmarks.prototypes import facts_as_text, paths_first, pretraining
 from kegcl import paths
-from kegcl.artifacts import write_json
+from kegcl._io.files import write_json
 from kegcl.params import ModelParams, Params
 from kegcl.presets import load_preset, preset_text
-from kegcl.qa.run_records import parse_run_record
-from kegcl.qa.training import new_model
+from kegcl.qa._modeling.run_records import parse_run_record
+from kegcl.qa._modeling.training import new_model
 from stages import evaluate, train
 
 _ROOT = Path(__file__).parents[1]

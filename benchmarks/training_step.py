@@ -10,12 +10,12 @@ import torch
 import typer
 
 from benchmarks._timing import median_seconds
-from kegcl.hardware import best_device, uses_bfloat16
+from kegcl._runtime.hardware import best_device, uses_bfloat16
 from kegcl.params import load_params
-from kegcl.qa.examples import Examples
-from kegcl.qa.model import KegclModel
-from kegcl.qa.training import new_model
-from stages._examples import load_splits
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.model import KegclModel
+from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.qa._modeling.training import new_model
 
 
 def main(batches: int = 8, profile: bool = False) -> None:

@@ -6,8 +6,7 @@ Editing a file in this folder reruns training.
 from torch import Tensor, nn
 from torch_geometric.nn import GraphConv
 
-from kegcl.nn.encoders import GraphEncoder
-from kegcl.nn.graph import GraphBatch
+from kegcl.nn import GraphBatch, GraphEncoder
 
 
 class MeanEncoder(GraphEncoder):

@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from kegcl._older_stages import require_passed_on
-from kegcl._param_files import (
+from kegcl._io.param_files import (
     ANY_CASE,
     Count,
     Name,
@@ -20,6 +19,7 @@ from kegcl._param_files import (
     load_file,
     matching,
 )
+from kegcl._runtime.older_stages import require_passed_on
 
 _Sha256 = Annotated[str, ANY_CASE, matching("[0-9a-f]{64}", "64 hexadecimal digits, or null")]
 # It goes into a request header, within brackets.
@@ -297,14 +297,19 @@ class ModelParams(Section):
 
 
 class Params(ModelParams):
+    """The contents of params.yaml, by section and key: `params.train.epochs`.
+
+    They cannot be changed in place. `lambda` is `params.lambda_`.
+    """
+
     sources: SourceParams
     download: DownloadParams
     wiktionary_api: WiktionaryApiParams
 
 
-def load_params(path: Path = Path("params.yaml")) -> Params:
+def load_params(path: str | Path = Path("params.yaml")) -> Params:
     """Read and check a parameters file. Any fault is one line that names the key."""
-    params = load_file(Params, path, remedy="`kegcl preset NAME` writes one")
+    params = load_file(Params, path := Path(path), remedy="`kegcl preset NAME` writes one")
     if params.describe.sense == "context":
         require_passed_on("describe.sense: context", path)
     given = params.knowledge.columns or _KnowledgeColumns()

@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+# Where the files are that `kegcl init` copies: in the wheel, or else in the checkout.
+_IN_WHEEL = Path(__file__).parent / "_project/files"
+_SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[1]
+
 QUESTIONS = Path("data/questions.parquet")
 ANSWERS = Path("data/answers.parquet")
 GRAPH = Path("data/graph")

@@ -1,12 +1,16 @@
 """Running kegcl, git and DVC as a user does."""
 
+import atexit
 import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import chdir
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -14,10 +18,12 @@ import pytest
 from typer.testing import CliRunner
 
 from kegcl.cli.main import app
-from kegcl.qa.questions import load_questions
+from kegcl.qa._data.questions import load_questions
+from tests import warm_start
 from tests.imports import ROOT
 
 ALL_STAGES = {path.stem for path in (ROOT / "stages").glob("[!_]*.py")}
+_OFFLINE = {"HF_HUB_OFFLINE": "1", "CUDA_VISIBLE_DEVICES": "", "DVC_NO_ANALYTICS": "1"}
 
 
 def kegcl_in(folder, *arguments):
@@ -26,15 +32,22 @@ def kegcl_in(folder, *arguments):
         return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
-def start(folder, command):
-    """A process in a group of its own. An `environment` beside `folder` comes first on its path."""
-    programs = [Path(folder).parent / "environment/bin", Path(sys.executable).parent]
-    environment = os.environ | {
-        "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]]),
-        "HF_HUB_OFFLINE": "1",
-        "CUDA_VISIBLE_DEVICES": "",
-        "DVC_NO_ANALYTICS": "1",
-    }
+@cache
+def _warm_programs():
+    folder = tempfile.mkdtemp(prefix="kegcl-warm-")  # a socket's path must be short
+    atexit.register(shutil.rmtree, folder)
+    warm_start.write_programs(folder)
+    command, pipe = [sys.executable, warm_start.__file__, "serve", folder], subprocess.PIPE
+    server = subprocess.Popen(command, env=os.environ | _OFFLINE, stdin=pipe, stdout=pipe)
+    atexit.register(server.communicate)
+    server.stdout.readline()
+    return folder
+
+
+def start(folder, command, *, cold=False):
+    """A process in a group of its own. Unless `cold`, it starts as warm_start.py says."""
+    programs = [*([] if cold else [_warm_programs()]), str(Path(sys.executable).parent)]
+    environment = os.environ | _OFFLINE | {"PATH": os.pathsep.join([*programs, os.environ["PATH"]])}
     return subprocess.Popen(
         shlex.split(command),
         cwd=folder,
@@ -46,8 +59,8 @@ def start(folder, command):
     )
 
 
-def run(folder, command, check=True):
-    with start(folder, command) as process:
+def run(folder, command, check=True, *, cold=False):
+    with start(folder, command, cold=cold) as process:
         output = process.stdout.read()
     assert (process.returncode == 0) == check, output
     return output

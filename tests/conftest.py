@@ -9,6 +9,7 @@ import torch
 from hypothesis import settings
 
 import kegcl
+from kegcl._runtime.messages import shown_messages
 from kegcl.presets import preset_text
 from tests import factories
 from tests.server import Server
@@ -34,6 +35,13 @@ def seeded():
     torch.manual_seed(0)
 
 
+@pytest.fixture(autouse=True)
+def messages_on_stderr():
+    """As under a command, so that tests read them with capsys."""
+    with shown_messages():
+        yield
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """A failed test's checkpoint must not reach the next run of the tests, or the user's cache."""
@@ -52,7 +60,7 @@ def server():
 def waits(tmp_path, monkeypatch):
     """The seconds that retries would have slept. The cache starts empty."""
     monkeypatch.setenv("KEGCL_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("kegcl._http.sleep", (slept := []).append)
+    monkeypatch.setattr("kegcl._io.http.sleep", (slept := []).append)
     return slept
 
 
@@ -71,7 +79,7 @@ def tiny_lm(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def splitter():
-    return import_module("kegcl.knowledge.words").WordSplitter("blank")
+    return import_module("kegcl.knowledge._linking.words").WordSplitter("blank")
 
 
 @pytest.fixture(scope="session")

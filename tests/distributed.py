@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from kegcl.errors import KegclError
-from kegcl.qa.evaluation import predict
-from kegcl.qa.training import new_model, train_model
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.training import new_model, train_model
 from kegcl.training._stepper import Stepper
 from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.processes import this_process

@@ -7,16 +7,16 @@ import pyarrow as pa
 import torch
 import transformers
 
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.graph import Merge, build_graph
 from kegcl.nn.graph import GraphBatch
 from kegcl.params import KnowledgeParams
 from kegcl.presets import load_preset
-from kegcl.qa.contexts import Contexts
-from kegcl.qa.examples import Examples
-from kegcl.qa.questions import Question
-from kegcl.qa.subgraphs import Subgraphs
-from kegcl.ragged import Ragged
+from kegcl.qa._data.contexts import Contexts
+from kegcl.qa._data.questions import Question
+from kegcl.qa._data.subgraphs import Subgraphs
+from kegcl.qa._modeling.batches import Examples
 from tests.imports import ROOT
 
 SAMPLE = ROOT / "data/sample"

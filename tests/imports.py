@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from kegcl import _source_files
+from kegcl._runtime import source_files as tracking
 
 ROOT = Path(__file__).parent.parent
 
 
 def direct_imports(path):
-    return _source_files.direct_imports(ROOT / path)
+    return tracking.direct_imports(ROOT / path)
 
 
 def source_files(path):
-    return set(_source_files.source_files(path, ROOT))
+    return set(tracking.source_files(path, ROOT))

@@ -9,15 +9,15 @@ from collections import Counter
 import pytest
 
 from benchmarks.names import missed_names
-from kegcl.knowledge.conceptnet import read_conceptnet
+from kegcl._io.ragged import Ragged
+from kegcl.knowledge._sources.conceptnet import read_conceptnet
+from kegcl.knowledge._sources.wiktionary import read_wiktionary
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever
-from kegcl.knowledge.wiktionary import read_wiktionary
 from kegcl.presets import load_preset
-from kegcl.qa.datasets import read_dataset
-from kegcl.qa.groundings import load_groundings
-from kegcl.qa.questions import load_questions
-from kegcl.ragged import Ragged
+from kegcl.qa._data.groundings import load_groundings
+from kegcl.qa._data.questions import load_questions
+from kegcl.qa._reading.datasets import read_dataset
 from tests.factories import KEEP_ALL, all_facts, question_params
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
 from tests.qa.test_question_meanings import documented_columns

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kegcl import run_stage
 from kegcl.params import Params
-from kegcl.qa.examples import Examples
-from kegcl.qa.training import new_model
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.qa._modeling.training import new_model
 from kegcl.training.loop import fit
-from stages import _stage
-from stages._examples import load_splits
 
 
 class _LongestBatches:
@@ -38,4 +38,4 @@ def main(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    _stage.run(main)
+    run_stage(main)

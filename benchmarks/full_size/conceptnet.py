@@ -10,7 +10,7 @@ import typer
 from pyarrow import csv
 
 from benchmarks._processes import new_project, run_module
-from kegcl.artifacts import atomic_path
+from kegcl._io.files import atomic_path
 
 _ROWS, _ENGLISH_ROWS, _PIECES = 34_000_000, 3_400_000, 100
 # Chosen so that the graph comes to about 800,000 concepts and 2.5 million edges.

@@ -10,16 +10,16 @@ import typer
 
 from benchmarks._timing import median_seconds
 from kegcl import paths
+from kegcl.knowledge._linking.grounding import ConceptMatcher
+from kegcl.knowledge._linking.words import WordSplitter
 from kegcl.knowledge.graph import KnowledgeGraph
-from kegcl.knowledge.grounding import ConceptMatcher
-from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.knowledge.terms import term_text
-from kegcl.knowledge.words import WordSplitter
 from kegcl.presets import load_preset
-from kegcl.qa.groundings import ground_questions
-from kegcl.qa.question_files import read_question_file
-from kegcl.qa.questions import Question
-from kegcl.qa.retrieval import PairRetriever
+from kegcl.qa._data.questions import Question
+from kegcl.qa._prepare.grounding import ground_questions
+from kegcl.qa._prepare.retrieval import PairRetriever
+from kegcl.qa._reading.question_files import read_question_file
+from kegcl.text._sentences import SentenceEncoder
 
 
 class _RandomVectors(SentenceEncoder):

@@ -9,8 +9,8 @@ import typer
 from benchmarks._processes import new_project, run_module, total
 from benchmarks.pipeline import PREPROCESSING
 from kegcl.presets import load_preset
-from kegcl.qa.datasets import read_dataset
-from kegcl.qa.questions import Question
+from kegcl.qa._data.questions import Question
+from kegcl.qa._reading.datasets import read_dataset
 
 
 def main(data: Path, folder: Path, times: int = 10, max_nodes: int = 200) -> None:

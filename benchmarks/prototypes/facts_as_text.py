@@ -8,11 +8,11 @@ from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import relation_text
 from kegcl.params import Params
-from kegcl.qa._routes import ranked_routes
-from kegcl.qa.context_builder import ContextBuilder
-from kegcl.qa.descriptions import Definition, Description
-from kegcl.qa.questions import Question, load_questions
-from kegcl.qa.subgraphs import Subgraphs
+from kegcl.qa._answering.explanation import ranked_routes
+from kegcl.qa._data.descriptions import Definition, Description
+from kegcl.qa._data.questions import Question, load_questions
+from kegcl.qa._data.subgraphs import Subgraphs
+from kegcl.qa._prepare.contexts import ContextBuilder
 from stages import encode
 
 _ROUTES = 2

@@ -3,16 +3,16 @@
 import numpy as np
 
 from kegcl import paths
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import most_relevant
-from kegcl.knowledge.sentences import SentenceEncoder
 from kegcl.params import Params
-from kegcl.qa.groundings import load_groundings
-from kegcl.qa.questions import load_questions
-from kegcl.qa.retrieval import PairRetriever
-from kegcl.qa.subgraphs import VECTORS_FILE, NodeType
-from kegcl.ragged import Ragged
+from kegcl.qa._data.groundings import load_groundings
+from kegcl.qa._data.questions import load_questions
+from kegcl.qa._data.subgraphs import VECTORS_FILE, NodeType
+from kegcl.qa._prepare.retrieval import PairRetriever
+from kegcl.text._sentences import SentenceEncoder
 
 
 def rewrite_subgraphs(params: Params) -> None:

@@ -5,11 +5,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
 from kegcl.params import ModelParams
-from kegcl.qa.batches import QuestionBatch
-from kegcl.qa.examples import Examples
-from kegcl.qa.model import KegclModel
-from kegcl.qa.reasoner import GraphReasoner
-from kegcl.qa.training import new_model
+from kegcl.qa._modeling.batches import Examples, QuestionBatch
+from kegcl.qa._modeling.model import KegclModel
+from kegcl.qa._modeling.reasoner import GraphReasoner
+from kegcl.qa._modeling.training import new_model
 from kegcl.training.loop import fit
 
 _EPOCHS, _HIDDEN_SHARE, _TEMPERATURE, _BATCHES_TO_VALIDATE = 3, 0.15, 0.05, 20

@@ -9,9 +9,9 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from kegcl._io.files import atomic_path, check_format, write_json
 from kegcl._project import template
 from kegcl._project.sift_model import put_under_dvc
-from kegcl.artifacts import atomic_path, check_format, write_json
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.fingerprints import FINGERPRINTS, write_fingerprints
 
@@ -58,6 +58,8 @@ def upgrade_project(folder: Path) -> list[str]:
             beside += ".new"
         _write(folder / beside, content)
         lines.append(f"Kept your {name}. Merge {beside} into it.")
+    if unused := [name for name in written.keys() - pipeline.keys() if (folder / name).exists()]:
+        lines.append(f"kegcl's stages no longer use {', '.join(sorted(unused))}. Yours still may.")
     if "Updated dvc.yaml." in lines:
         lines.append("Run `dvc repro` before `dvc checkout` or `dvc pull`, to record new outputs.")
     lines += put_under_dvc(folder)

@@ -8,8 +8,8 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from kegcl._io.files import atomic_path
 from kegcl._project import template
-from kegcl.artifacts import atomic_path
 from kegcl.errors import InputError, first_line
 
 _MODEL = "data/sift/model"

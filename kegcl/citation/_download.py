@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from kegcl._downloads import download_to
-from kegcl._http import TransferError
+from kegcl._io.downloads import fetch
 from kegcl.citation.params import Download
 from kegcl.citation.planetoid import PARTS, find_file
-from kegcl.errors import KegclError
 
 RAW = Path("data/citation/raw")
 
@@ -44,10 +42,5 @@ def fetch_planetoid(dataset: str, params: Download) -> None:
             continue
         name = f"ind.{dataset}.{part}"
         url = f"{params.url.rstrip('/')}/{name}"
-        try:
-            download_to(RAW / name, url, _SHA256[name], timeout=params.timeout_seconds)
-        except (TransferError, OSError) as error:
-            raise KegclError(
-                f"cannot download {url}: {error}. Set sources.planetoid to a folder of the files, "
-                "or download.url to a mirror"
-            ) from None
+        remedy = "Set sources.planetoid to a folder of the files, or download.url to a mirror"
+        fetch(RAW / name, url, _SHA256[name], timeout=params.timeout_seconds, remedy=remedy)

@@ -8,9 +8,9 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
+from kegcl._runtime.hardware import best_device
 from kegcl.citation.params import Training
-from kegcl.hardware import best_device
-from kegcl.nn._features import Features, SparseFeatures
+from kegcl.nn._kernels.features import Features, SparseFeatures
 from kegcl.nn.graph import GraphBatch
 from kegcl.params import TrainParams
 from kegcl.training.history import History

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from kegcl._notices import listed, note
-from kegcl._reading.labels import check_labels
-from kegcl._reading.records import Columns, Record, field_key, label_key
-from kegcl._reading.splits import split_name
-from kegcl._reading.tables import read_table
+from kegcl._io.reading.labels import check_labels
+from kegcl._io.reading.records import Columns, Record, field_key, label_key
+from kegcl._io.reading.splits import SPLIT_WORDS, hold_out, shares_to_hold_out, split_name
+from kegcl._io.reading.tables import read_table
+from kegcl._runtime.messages import listed, note
 from kegcl.citation.network import Network, distinct_edges
 from kegcl.citation.params import Tables
 from kegcl.errors import InputError
@@ -156,16 +156,15 @@ def _read_edges(path: Path, number: dict[str, int], nodes: Path) -> np.ndarray:
 def _splits(
     path: Path, labels: np.ndarray, named: list[str | None], params: Tables
 ) -> dict[str, Any]:
-    if any(named):
-        splits = {
-            name: np.flatnonzero([each == name for each in named])
-            for name in ("train", "dev", "test")
-        }
-    else:
+    if not any(named):
         order = np.random.default_rng(params.split_seed).permutation(np.flatnonzero(labels >= 0))
-        sizes = [max(1, round(len(order) * each)) for each in (params.dev_share, params.test_share)]
-        parts = map(np.sort, np.split(order, np.cumsum(sizes)))
-        splits = dict(zip(("dev", "test", "train"), parts, strict=True))
+        rank = {node: at for at, node in enumerate(order.tolist())}
+        shares = shares_to_hold_out((), dev=params.dev_share, test=params.test_share)
+        held = hold_out(
+            [*map(rank.get, range(len(labels)))], shares, path=path, what="labelled nodes"
+        )
+        named = [split if node in rank else None for node, split in enumerate(held)]
+    splits = {name: np.flatnonzero([each == name for each in named]) for name in SPLIT_WORDS}
     for name, members in splits.items():
         if not len(members):
             raise InputError(path, f"no labelled node is left for the {name} split")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from sklearn.manifold import TSNE
 
-from kegcl.artifacts import atomic_path
+from kegcl._io.files import atomic_path
 from kegcl.citation.network import Network
 from kegcl.errors import printable
 

@@ -8,7 +8,7 @@ from torch.nn.functional import elu, relu
 
 from kegcl.citation.params import AttentionTraining, CitationParams, Training
 from kegcl.nn import gcn
-from kegcl.nn._features import Features, dropout
+from kegcl.nn._kernels.features import Features, dropout
 from kegcl.nn.gat import GraphAttention
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer

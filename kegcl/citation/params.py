@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kegcl._param_files import (
+from kegcl._io.param_files import (
     ANY_CASE,
     Count,
     Name,
@@ -76,6 +76,8 @@ class LinkTraining(Training):
 
 
 class CitationParams(Section):
+    """The contents of pipelines/citation/params.yaml, by section and key."""
+
     version: Literal[1]
     datasets: Annotated[list[Annotated[Dataset, ANY_CASE]], distinct, Field(min_length=1)]
     models: _Models
@@ -92,4 +94,5 @@ class CitationParams(Section):
 
 
 def load_citation_params(path: Path = PARAMS_FILE) -> CitationParams:
+    """Read and check the citation pipeline's parameters."""
     return load_file(CitationParams, path, remedy="`git checkout` brings it back")

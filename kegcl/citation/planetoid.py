@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from kegcl._reading.lines import read_lines
+from kegcl._io.reading.lines import read_lines
 from kegcl.citation.network import Network, distinct_edges
 from kegcl.errors import InputError, first_line
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from kegcl.artifacts import TableFormat
+from kegcl._io.artifacts import TableFormat
+from kegcl._io.ragged import Ragged
 from kegcl.citation.network import Network
 from kegcl.citation.nodes import NodeRun
-from kegcl.ragged import Ragged
 
 _PREDICTIONS = TableFormat(
     "node predictions",

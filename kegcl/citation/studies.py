@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from kegcl._progress import progress
+from kegcl._runtime.messages import progress
 from kegcl.citation.network import Network
 from kegcl.citation.params import Training
 from kegcl.training.finished import FinishedRuns

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kegcl._markdown import markdown_table
+from kegcl._io.markdown import markdown_table
 
 _DATASETS = {"citeseer": "CiteSeer", "cora": "Cora", "pubmed": "PubMed", "custom": "your network"}
 # Kipf and Welling (2017), and for the last two, Veličković et al. (2018): CiteSeer, Cora, PubMed.

@@ -1,1 +1,1 @@
-"""The `kegcl` command."""
+"""The `kegcl` command. It may import any package, and none imports it."""

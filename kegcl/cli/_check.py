@@ -6,15 +6,15 @@ from itertools import islice
 from pathlib import Path
 from textwrap import shorten
 
-from kegcl._notices import note
-from kegcl._official_files import is_placed_by_hand, official_files
-from kegcl.knowledge.glossary_sources import read_glossary
+from kegcl._runtime.messages import note
+from kegcl.knowledge._sources.glossaries import read_glossary
+from kegcl.knowledge._sources.graphs import _read_graph, graph_summary
 from kegcl.knowledge.graph import Fact
-from kegcl.knowledge.graph_sources import _read_graph
 from kegcl.knowledge.terms import term_text
 from kegcl.params import Params
-from kegcl.qa.preflight import _checked_questions
-from kegcl.qa.questions import SPLITS, UNLABELLED, Question
+from kegcl.qa._data.questions import SPLITS, UNLABELLED, Question
+from kegcl.qa._reading.official_files import is_placed_by_hand, official_files
+from kegcl.qa._reading.preflight import _checked_questions
 
 _ROWS, _WIDTH = 3, 200
 #: A graph or glossary above this takes minutes, and is read to its end only on request.
@@ -60,16 +60,11 @@ def _question_lines(
 
 def _graph(path: Path, params: Params) -> list[str]:
     graph, facts = _read_graph(path, params.knowledge)
-    summary = (
-        f"{len(graph.concepts):,} concepts, {len(graph.relations):,} relations and "
-        f"{len(graph.head):,} edges, after knowledge.drop_* removed "
-        f"{graph.degree.sum() // 2 - len(graph.head):,}"
-    )
     rows = (
         Fact(term_text(row["head"]), row["relation"], term_text(row["tail"]), row["weight"])
         for row in facts.slice(0, _ROWS).to_pylist()
     )
-    return [summary, *map(str, rows)]
+    return [graph_summary(graph), *map(str, rows)]
 
 
 def _glossary(path: Path, params: Params) -> list[str]:

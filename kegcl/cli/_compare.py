@@ -3,7 +3,7 @@
 from textwrap import shorten
 from typing import Any
 
-from kegcl.qa.comparison import Comparison, Group
+from kegcl.qa._reporting.comparison import Comparison, Group
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:

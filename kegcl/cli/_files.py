@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 
 from kegcl import paths
 from kegcl.errors import InputError, KegclError
+from kegcl.sift import paths as sift_paths
 
 
 def as_source(path: Path) -> str:
@@ -31,8 +32,9 @@ def require_new_output(output: Path, source: Path | None, what: str) -> None:
 
 def require_outside(output: Path, model: Path) -> None:
     """Refuse an output that would replace a file of the model, or one that it was made from."""
-    stored = (each for each in vars(paths).values() if isinstance(each, Path))
-    kept = [each for each in stored if each.parts[0] == "data" and each != paths.PREDICTIONS]
+    named = [*vars(paths).values(), *vars(sift_paths).values()]
+    stored = {each for each in named if isinstance(each, Path) and each.parts[0] == "data"}
+    kept = sorted(stored - {paths.PREDICTIONS, sift_paths.PREDICTIONS})
     place = output.parent.resolve() / output.name  # a cached file may itself be a link
     for path in [model.expanduser(), *kept] if output.exists() else []:
         if place.is_relative_to(path.resolve()) or output.resolve() == path.resolve():
@@ -52,7 +54,7 @@ def _require_no_source(output: Path) -> None:
 
 def _sources(file: Path) -> dict[str, Path]:
     """From that section alone, so that a typo elsewhere leaves the sources protected."""
-    from kegcl._param_files import parse_yaml
+    from kegcl._io.param_files import parse_yaml
 
     section = re.search(rb"(?m)^sources:.*\n?(?:[ #\r\n].*\n?)*", file.read_bytes())
     try:
@@ -64,7 +66,7 @@ def _sources(file: Path) -> dict[str, Path]:
 
 def replace_params(path: Path, text: str, unedited: Iterable[str]) -> list[str]:
     """Write a preset. A file that is none of `unedited` is first copied; the lines say where."""
-    from kegcl.artifacts import write_text
+    from kegcl._io.files import write_text
 
     lines, old = [], path.read_bytes() if path.is_file() else None
     if old is not None and not any(old == each.encode() for each in chain([text], unedited)):

@@ -6,16 +6,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kegcl import paths
+from kegcl._runtime.messages import inform
 from kegcl.cli._models import note_unused_concept, open_model, wiktionary_api
 from kegcl.errors import KegclError
+from kegcl.knowledge._sources.glossaries import read_glossary
+from kegcl.knowledge._sources.graphs import read_graph
 from kegcl.knowledge.glossary import Glossary, write_glossary
-from kegcl.knowledge.glossary_sources import read_glossary
 from kegcl.knowledge.graph import KnowledgeGraph
-from kegcl.knowledge.graph_sources import read_graph
 from kegcl.params import Params, load_params
-from kegcl.qa._typed_questions import typed_question
-from kegcl.qa.evidence import Evidence
-from kegcl.qa.questions import Question
+from kegcl.qa._data.findings import Evidence
+from kegcl.qa._data.questions import Question
+from kegcl.qa._reading.typed_questions import typed_question
 
 _STAGES = ["read_graph", "read_glossary"]
 _REPRO = f"`dvc repro {' '.join(_STAGES)}`"
@@ -38,8 +39,8 @@ def inspect_question(
 def _in_project(question: Question, params: Params) -> Evidence:
     graph, glossary = _stored() if _stores_are_current() else _from_sources(params)
 
-    from kegcl.knowledge.sentences import SentenceEncoder
-    from kegcl.qa.preprocessing import Preprocessor
+    from kegcl.qa._prepare.preprocessor import Preprocessor
+    from kegcl.text._sentences import SentenceEncoder
 
     api, encoder = wiktionary_api(params), SentenceEncoder(params.sentence_encoder.name)
     preprocessor = Preprocessor(params, graph, [glossary, api] if api else [glossary], encoder)
@@ -61,7 +62,7 @@ def _from_sources(params: Params) -> tuple[KnowledgeGraph, Glossary]:
     for source in (graph, glossary):
         if not source.exists():
             raise KegclError(f"{source} does not exist; {_REPRO} fetches the official sources")
-    print(f"Reading the sources. After {_REPRO} there is no need to.", file=sys.stderr)
+    inform(f"Reading the sources. After {_REPRO} there is no need to.")
     with TemporaryDirectory() as scratch:
         write_glossary(
             store := Path(scratch, "glossary.parquet"), read_glossary(glossary, params.knowledge)

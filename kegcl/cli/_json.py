@@ -3,8 +3,8 @@
 from dataclasses import is_dataclass
 from typing import Any
 
-from kegcl.qa.answers import Explanation
-from kegcl.qa.evidence import Evidence
+from kegcl.qa._answering.results import Explanation
+from kegcl.qa._data.findings import Evidence
 
 
 def evidence_json(evidence: Evidence) -> dict[str, Any]:

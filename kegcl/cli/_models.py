@@ -1,22 +1,21 @@
 """Opening a model for a command."""
 
 import gc
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kegcl import paths
-from kegcl._last_good import usable_model
-from kegcl._notices import listed, note
-from kegcl._param_files import flat
+from kegcl._io.last_good import usable_model
+from kegcl._io.param_files import flat
+from kegcl._runtime.messages import listed, note
 from kegcl.errors import KegclError
 from kegcl.knowledge.glossary import SenseSource
 from kegcl.params import ModelParams, Params, load_params
-from kegcl.qa.evidence import Evidence
-from kegcl.qa.model_header import read_model_header
+from kegcl.qa._data.findings import Evidence
+from kegcl.qa._modeling.model_header import read_model_header
 
 if TYPE_CHECKING:
-    from kegcl.qa.answerer import Answerer
+    from kegcl.qa._answering.answerer import Answerer
 
 
 def open_model(folder: Path) -> "Answerer":
@@ -30,7 +29,7 @@ def open_model(folder: Path) -> "Answerer":
     # Loading makes millions of lasting objects, and searching them for garbage takes seconds.
     gc.disable()
     try:
-        from kegcl.qa.answerer import Answerer
+        from kegcl.qa._answering.answerer import Answerer
 
         return Answerer(folder, more_senses=api)
     finally:
@@ -58,16 +57,15 @@ def _current_params(trained: ModelParams) -> Params | None:
 def note_unused_concept(concept: str | None, evidence: Evidence) -> None:
     defined = evidence.definition.phrase if evidence.definition else ""
     if concept and defined.casefold().split() != concept.casefold().split():
-        print(
-            f"note: --concept {concept!r} was not used: the glossary lacks it, or "
-            "describe.use_question_concept is false",
-            file=sys.stderr,
+        note(
+            f"--concept {concept!r} was not used: the glossary lacks it, or "
+            "describe.use_question_concept is false"
         )
 
 
 def wiktionary_api(params: Params) -> SenseSource | None:
     if not params.wiktionary_api.enabled:
         return None
-    from kegcl.knowledge.wiktionary_api import WiktionaryApi
+    from kegcl.knowledge._sources.wiktionary_api import WiktionaryApi
 
     return WiktionaryApi(params.wiktionary_api)

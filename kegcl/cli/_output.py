@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from kegcl._runtime.messages import shown_messages
 from kegcl.errors import KegclError, printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
@@ -23,8 +24,10 @@ def show_json(content: Mapping[str, Any]) -> None:
 
 @contextmanager
 def one_line_errors() -> Iterator[None]:
+    """Around a command's work, whose messages are also shown."""
     try:
-        yield
+        with shown_messages():
+            yield
     except (KegclError, OSError) as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from None

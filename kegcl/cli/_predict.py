@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kegcl._param_files import parse_params, parse_yaml
-from kegcl._table_files import check_output_path
+from kegcl._io.param_files import parse_params, parse_yaml
+from kegcl._io.table_files import check_output_path
 from kegcl.cli._files import require_new_output, require_outside
 from kegcl.cli._models import model_params, open_model
 from kegcl.params import _QuestionColumns
-from kegcl.qa.prediction_files import save_predictions
-from kegcl.qa.question_files import _answer_file, read_question_file
+from kegcl.qa._data.predictions import save_predictions
+from kegcl.qa._reading.question_files import _answer_file, read_question_file
 
 
 def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> 
     rows = read_question_file(file, passage_field=trained.passage_field, columns=given)
 
     # Only now, so that a fault in the file is reported before torch and spaCy load.
-    from kegcl.qa.evaluation import Prediction, summarize
+    from kegcl.qa._data.predictions import Prediction, summarize
 
     answers = open_model(model).answer_many(row.question for row in rows)
     predictions = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kegcl import paths
 from kegcl.errors import InputError, KegclError
-from kegcl.qa.run_records import RunRecord, parse_run_record
+from kegcl.qa._modeling.run_records import RunRecord, parse_run_record
 
 # DVC keeps an experiment under the commit that it began from.
 _EXPERIMENT = re.compile(r"refs/exps/([0-9a-f]{2})/([0-9a-f]{38,})/(.+)")

@@ -10,6 +10,7 @@ from kegcl.cli._files import (
     as_source,
     replace_params,
     require_new_output,
+    require_outside,
     require_project,
 )
 from kegcl.cli._output import JsonFlag, one_line_errors, show_json, show_lines
@@ -96,13 +97,13 @@ def label(
 
     kegcl sift label "The judge helped the actor." "The actor helped the judge."
     """
-    from kegcl._last_good import usable_model
-    from kegcl._table_files import check_output_path
-    from kegcl.sift._fields import typed_example
+    from kegcl._io.last_good import usable_model
+    from kegcl._io.table_files import check_output_path
+    from kegcl.sift._data.fields import typed_example
+    from kegcl.sift._data.glue import read_in_layout
+    from kegcl.sift._data.own_tables import read_texts
     from kegcl.sift._headers import LabelerHeader
-    from kegcl.sift.glue import read_in_layout
-    from kegcl.sift.own_tables import read_texts
-    from kegcl.sift.predictions import save_predictions
+    from kegcl.sift._modeling.predictions import save_predictions
 
     with one_line_errors():
         if bool(texts) == bool(file):
@@ -110,6 +111,7 @@ def label(
         if output:
             check_output_path(output)
             require_new_output(output, file, "the file of texts")
+            require_outside(output, model)
         params = LabelerHeader.read(model := usable_model(model, "sift.json")).params
         if file:
             examples = read_in_layout(params.task, file)
@@ -117,7 +119,7 @@ def label(
         else:
             examples = [typed_example(texts or [])]
 
-        from kegcl.sift.trained_model import TrainedModel, _label
+        from kegcl.sift._modeling.trained_model import TrainedModel, _label
 
         rows = TrainedModel(model, parses=parses)._rows(examples)
         if output:
@@ -152,13 +154,13 @@ def parse(
 
     kegcl sift parse "The judge helped the actor." --svg graph.svg
     """
-    from kegcl._last_good import usable_model
-    from kegcl.artifacts import write_text
-    from kegcl.sift._drawing import arc_lines, draw_parses
-    from kegcl.sift._fields import typed_example
+    from kegcl._io.files import write_text
+    from kegcl._io.last_good import usable_model
+    from kegcl.sift._data.fields import typed_example
+    from kegcl.sift._graphs.drawing import arc_lines, draw_parses
     from kegcl.sift._headers import LabelerHeader
+    from kegcl.sift._parsing.graph_source import GraphSource
     from kegcl.sift.params import load_sift_params
-    from kegcl.sift.parsing import GraphSource
 
     with one_line_errors():
         if svg and svg.suffix.lower() != ".svg":

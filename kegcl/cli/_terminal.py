@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import shorten
 
-from kegcl.qa.answers import Explanation
-from kegcl.qa.descriptions import Definition
-from kegcl.qa.evidence import ChoiceEvidence, Evidence, Span
+from kegcl.qa._answering.results import Explanation
+from kegcl.qa._data.descriptions import Definition
+from kegcl.qa._data.findings import ChoiceEvidence, Evidence, Span
 
 _BAR_WIDTH, _DEFINITION_WIDTH = 20, 160
 

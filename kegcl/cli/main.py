@@ -72,10 +72,10 @@ def preset(
     ] = None,
 ) -> None:
     """Replace params.yaml with a named recipe. An edited one is kept as a copy."""
-    from kegcl._older_stages import is_passed_on
+    from kegcl._runtime.older_stages import is_passed_on
     from kegcl.params import load_params
     from kegcl.presets import PRESETS, preset_text
-    from kegcl.qa.preflight import missing_sources
+    from kegcl.qa._reading.preflight import missing_sources
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
     sources = {key: as_source(path) for key, path in given.items() if path}
@@ -160,8 +160,8 @@ def ask(
     from kegcl.cli._json import explanation_json
     from kegcl.cli._models import note_unused_concept, open_model
     from kegcl.cli._terminal import explanation_lines
-    from kegcl.qa._report.pages import check_page_path, write_answer_page
-    from kegcl.qa._typed_questions import typed_question
+    from kegcl.qa._reading.typed_questions import typed_question
+    from kegcl.qa._reporting.pages import check_page_path, write_answer_page
 
     with one_line_errors():
         typed_question(question, choices, concept, passage)  # before the model's seconds
@@ -233,7 +233,7 @@ def report(
     ] = False,
 ) -> None:
     """Write one offline HTML page about the last run: curves, slices and every question."""
-    from kegcl.qa._report.run_page import write_report
+    from kegcl.qa._reporting.run_page import write_report
 
     with one_line_errors():
         figures = write_report(output, split)
@@ -272,12 +272,12 @@ def compare(
     """
     from kegcl.cli._compare import comparison_json, comparison_lines
     from kegcl.cli._runs import find_runs
-    from kegcl.qa.comparison import compare_runs
+    from kegcl.qa._reporting.comparison import compare_runs
 
     with one_line_errors():
         comparison = compare_runs(find_runs(runs or [], baseline), split=split)
         if plot:
-            from kegcl.qa._comparison_plot import draw_comparison
+            from kegcl.qa._reporting.comparison_plot import draw_comparison
 
             draw_comparison(comparison, plot)
     if as_json:

@@ -6,7 +6,7 @@ set, so nothing has to be cleared between rows.
 
 import numpy as np
 
-from kegcl._compiling import compiled, compiled_for_floats
+from kegcl._runtime.compiling import compiled, compiled_for_floats
 
 
 @compiled

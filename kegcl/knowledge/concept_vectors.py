@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import save_file
 
-from kegcl.artifacts import open_tensors, tensors_path
+from kegcl._io.artifacts import open_tensors
+from kegcl._io.files import tensors_path
 
 _FORMAT, _VERSION = "concept vectors", 1
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 
-from kegcl.artifacts import TableFormat
-from kegcl.ragged import Ragged, offsets_from_lengths
+from kegcl._io.artifacts import TableFormat
+from kegcl._io.ragged import Ragged, offsets_from_lengths
 
 # Version 1 has the first three columns alone.
 _GLOSSARY = TableFormat(

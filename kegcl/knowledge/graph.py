@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kegcl.artifacts import TableFormat
+from kegcl._io.artifacts import TableFormat
 from kegcl.knowledge.terms import normalize_term, relation_text, term_text
 from kegcl.params import KnowledgeParams
 
@@ -163,3 +163,11 @@ def _merged_relations(merges: Mapping[str, Merge]) -> list[str]:
 def relation_key(name: str) -> str:
     """One spelling for "PartOf", "part of" and "PART_OF"."""
     return re.sub(r"[\s_]", "", name.casefold()) or name
+
+
+class Mention(NamedTuple):
+    """A concept of the graph, named by characters `start` to `end` of a text."""
+
+    concept: int
+    start: int
+    end: int

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl.knowledge import _kernels
 from kegcl.knowledge.graph import KnowledgeGraph
-from kegcl.ragged import Ragged, offsets_from_lengths
 
 
 class SubgraphEdges(NamedTuple):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn._additive_attention import attend, attention_weights
+from kegcl.nn._kernels.additive_attention import attend, attention_weights
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
 

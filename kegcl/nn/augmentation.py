@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
-from kegcl.nn._segments import group_reduce, spread
+from kegcl.nn._kernels.segments import group_reduce, spread
 
 # Importances lie in [0, 2]. Differences below this are rounding, not signal.
 _TIE = 1e-5

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn._padding import Padding
+from kegcl.nn._kernels.padding import Padding
 from kegcl.nn.biaffine import Biaffine
 from kegcl.nn.graph import GraphBatch
 

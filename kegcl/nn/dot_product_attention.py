@@ -2,8 +2,8 @@
 
 from torch import Tensor, nn
 
-from kegcl.nn._segments import group_exp, group_sum
-from kegcl.nn._sparse import Adjacency, edge_dot, weighted_sum
+from kegcl.nn._kernels.segments import group_exp, group_sum
+from kegcl.nn._kernels.sparse import Adjacency, edge_dot, weighted_sum
 
 
 class DotProductAttention(nn.Module):

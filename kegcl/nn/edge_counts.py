@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn._segments import group_sum, spread
+from kegcl.nn._kernels.segments import group_sum, spread
 from kegcl.nn.graph import GraphBatch, edge_kind_count
 
 

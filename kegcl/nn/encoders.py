@@ -121,7 +121,7 @@ class KegclEncoder(GraphEncoder):
 
 
 class GcnEncoder(ResidualEncoder):
-    """It reads no edge types."""
+    """Residual `GraphConvolution` layers. It reads no edge types."""
 
     def __init__(
         self, *, width: int, layers: int, heads: int, node_type_count: int, edge_type_count: int
@@ -135,7 +135,7 @@ class GcnEncoder(ResidualEncoder):
 
 
 class GatEncoder(ResidualEncoder):
-    """It reads no edge types."""
+    """Residual `GraphAttention` layers. It reads no edge types."""
 
     def __init__(
         self, *, width: int, layers: int, heads: int, node_type_count: int, edge_type_count: int
@@ -149,6 +149,8 @@ class GatEncoder(ResidualEncoder):
 
 
 class RgcnEncoder(ResidualEncoder):
+    """Residual `RelationalConvolution` layers, with weights for each edge type."""
+
     def __init__(
         self,
         *,

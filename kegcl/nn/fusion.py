@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from kegcl.nn._segments import group_softmax, group_sum, spread
+from kegcl.nn._kernels.segments import group_softmax, group_sum, spread
 
 
 class AttentiveFusion(nn.Module):

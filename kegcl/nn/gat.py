@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn._additive_attention import attend, attention_weights
-from kegcl.nn._features import Features, Projection, dropped
+from kegcl.nn._kernels.additive_attention import attend, attention_weights
+from kegcl.nn._kernels.features import Features, Projection, dropped
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
 

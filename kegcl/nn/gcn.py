@@ -6,8 +6,8 @@ None has a bias, and all take sparse features.
 
 from torch import Tensor
 
-from kegcl.nn._features import Features, Projection
-from kegcl.nn._propagation import normalized_adjacency
+from kegcl.nn._kernels.features import Features, Projection
+from kegcl.nn._kernels.propagation import normalized_adjacency
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
 

@@ -8,8 +8,8 @@ from typing import Any, Self, TypeVar
 import torch
 from torch import Tensor
 
-from kegcl.nn._segments import spread
-from kegcl.nn._sparse import Adjacency, stable_order
+from kegcl.nn._kernels.segments import spread
+from kegcl.nn._kernels.sparse import Adjacency, stable_order
 
 _Result = TypeVar("_Result")
 

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from kegcl.nn._segments import group_reduce, group_sum
+from kegcl.nn._kernels.segments import group_reduce, group_sum
 from kegcl.nn.graph import GraphBatch
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn._features import Projection
-from kegcl.nn._segments import group_sum, spread
-from kegcl.nn._sparse import Adjacency, stable_order, weighted_sum
+from kegcl.nn._kernels.features import Projection
+from kegcl.nn._kernels.segments import group_sum, spread
+from kegcl.nn._kernels.sparse import Adjacency, stable_order, weighted_sum
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.layer import GraphLayer
 

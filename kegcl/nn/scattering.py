@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot, pad
 
-from kegcl.nn._sparse import weighted_sum
+from kegcl.nn._kernels.sparse import weighted_sum
 from kegcl.nn.graph import GraphBatch
 
 

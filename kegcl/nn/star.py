@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kegcl.nn._segments import spread
-from kegcl.nn._sparse import Adjacency, stable_order
+from kegcl.nn._kernels.segments import spread
+from kegcl.nn._kernels.sparse import Adjacency, stable_order
 from kegcl.nn.dot_product_attention import DotProductAttention
 from kegcl.nn.graph import GraphBatch
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from kegcl.nn._padding import Padding
+from kegcl.nn._kernels.padding import Padding
 from kegcl.nn.graph import GraphBatch
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from kegcl._param_files import parse_params
+from kegcl._io.param_files import parse_params, with_changes
 from kegcl.errors import KegclError
 from kegcl.params import Params
 
@@ -19,7 +19,10 @@ PRESETS = ("sample", "csqa", "csqa-cpu", "csqa-sweep", "obqa", "obqa-cpu", "cust
 
 
 def load_preset(name: str, changes: Mapping[str, Any] | None = None) -> Params:
-    """A preset's parameters. `changes` is nested as params.yaml is."""
+    """The parameters of a named recipe, such as "sample", "csqa-cpu" or "custom-cpu".
+
+    `changes` is nested as params.yaml is, or has keys such as "train.epochs".
+    """
     return parse_params(
         Params, YAML(typ="safe").load(preset_text(name, changes)), origin=Path(name)
     )
@@ -39,18 +42,11 @@ def recipe_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
     yaml.representer.add_representer(
         type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
     )
-    yaml.dump(_apply(changes or {}, _recipe(name, yaml)), text)
+    yaml.dump(with_changes(_recipe(name, yaml), changes or {}), text)
     return text.getvalue()
 
 
 def _recipe(name: str, yaml: YAML) -> Any:
     recipe = yaml.load((files(__name__) / f"{name}.yaml").read_text(encoding="utf-8"))
     base = recipe.pop("extends", None)
-    return _apply(recipe, _recipe(base, yaml)) if base else recipe
-
-
-def _apply(changes: Mapping[str, Any], content: Any) -> Any:
-    for key, value in changes.items():
-        is_section = isinstance(value, Mapping)
-        content[key] = _apply(value, content.get(key) or {}) if is_section else value
-    return content
+    return with_changes(_recipe(base, yaml), recipe) if base else recipe

@@ -1,22 +1,13 @@
-"""Finetuning infused with dependency graphs. docs/sift.md describes this API.
+"""Finetuning infused with dependency graphs. It imports `text`, `nn` and `training`.
 
-model = kegcl.sift.load("data/sift/model")
-model.label("The poet smiled.", "The poet didn't smile.").prediction
+_data        tasks, and their readers
+_graphs      dependency graphs, and their file formats
+_parsing     the parser, and other sources of a text's graph
+_modeling    SIFT, and training, storing and using it
+_analysis    HANS, the diagnostics, sample efficiency and probes
+steps        the pipeline's stages as functions
 """
 
-from os import PathLike
-from typing import TYPE_CHECKING
+import lazy_loader
 
-if TYPE_CHECKING:
-    from kegcl.sift.trained_model import TrainedModel
-
-__all__ = ["load"]
-
-
-def load(
-    folder: str | PathLike[str] = "data/sift/model", *, parses: str | PathLike[str] | None = None
-) -> "TrainedModel":
-    """On a GPU where there is one. `parses` is a file or a folder to take the graphs from."""
-    from kegcl.sift.trained_model import TrainedModel
-
-    return TrainedModel(folder, parses=parses)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

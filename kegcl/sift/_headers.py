@@ -1,47 +1,35 @@
 """The JSON file that says what a stored parser or model is. It is written last."""
 
-import json
 from pathlib import Path
 from typing import ClassVar, Self
 
 from pydantic import BaseModel
 
-from kegcl._checksums import folder_checksums, sealed, verify_folder, verify_seal
-from kegcl.artifacts import check_format, write_json
-from kegcl.errors import InputError, first_line
-from kegcl.sift._tokenization import Tokenization
+from kegcl._io.checksums import ModelFormat
+from kegcl.sift._parsing.tokenization import Tokenization
 from kegcl.sift.params import LabelerParams, ParserParams
 
-_FILE = "sift.json"
+
+def _format(name: str) -> ModelFormat:
+    """Version 1 has no checksum of its own."""
+    remedy = "`dvc repro pipelines/sift/dvc.yaml` makes one where the model needs it"
+    return ModelFormat(name, 2, "sift.json", f"holds no {name}; {remedy}")
 
 
 class _Header(BaseModel):
-    _format: ClassVar[str]
-    _version: ClassVar[int] = 2  # version 1 has no checksum of its own
+    _stored_as: ClassVar[ModelFormat]
 
     def write(self, folder: Path) -> None:
-        kind = {"format": self._format, "version": self._version}
-        files = {"files": folder_checksums(folder / _FILE)}
-        write_json(folder / _FILE, sealed(kind | self.model_dump() | files))
+        self._stored_as.write(folder, self.model_dump())
 
     @classmethod
     def read(cls, folder: Path, *, verify: bool = False) -> Self:
-        if not (path := folder / _FILE).is_file():
-            remedy = "`dvc repro pipelines/sift/dvc.yaml` makes one where the model needs it"
-            raise InputError(folder, f"holds no {cls._format}; {remedy}")
-        try:
-            content = json.loads(path.read_bytes())
-            check_format(path, content, name=cls._format, version=cls._version)
-            verify_seal(path, content)
-            if verify:
-                verify_folder(path, content["files"])
+        with cls._stored_as.open(folder, verify=verify) as content:
             return cls.model_validate(content)
-        except (ValueError, KeyError, AttributeError) as error:
-            raise InputError(path, f"damaged ({first_line(error)})") from None
 
 
 class ParserHeader(_Header):
-    _format: ClassVar[str] = "parser"
+    _stored_as: ClassVar[ModelFormat] = _format("parser")
 
     params: ParserParams
     trees: bool
@@ -52,7 +40,7 @@ class ParserHeader(_Header):
 
 
 class LabelerHeader(_Header):
-    _format: ClassVar[str] = "SIFT model"
+    _stored_as: ClassVar[ModelFormat] = _format("SIFT model")
 
     params: LabelerParams
     classes: list[str]

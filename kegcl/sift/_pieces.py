@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kegcl.nn._sparse import Adjacency, weighted_sum
-from kegcl.ragged import Ragged, concatenated_ranges
-from kegcl.training._batches import Tensors, long_tensor, padded
+from kegcl._io.ragged import Ragged, concatenated_ranges
+from kegcl._runtime.tensors import Tensors, long_tensor, padded
+from kegcl.nn._kernels.sparse import Adjacency, weighted_sum
 
 _TEXTS_AT_ONCE = 2_000
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from kegcl._onednn import use_onednn
-from kegcl._stored_encoders import load_weights, save_architecture, save_weights, stored_encoder
-from kegcl.hardware import best_device
-from kegcl.pretrained import load_tokenizer
+from kegcl._runtime.hardware import Device, _usable_device
+from kegcl._runtime.onednn import use_onednn
+from kegcl.text._pretrained import load_tokenizer
+from kegcl.text._stored import language_model_folder, load_weights, save_module, stored_encoder
 
 
 class Stored:
@@ -19,17 +19,16 @@ class Stored:
         self.header, self._lm, self._tokenizer = header, lm, tokenizer
 
     def save(self, folder: Path) -> None:
-        save_weights(folder, self.model)
-        save_architecture(folder / "lm", self._lm, self._tokenizer)
+        save_module(folder, self.model, self._lm, self._tokenizer)
         self.header.write(folder)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        """For inference, on the best device. Nothing is downloaded."""
+    def load(cls, folder: Path, *, device: Device = None) -> Self:
+        """For inference, on `device` or else the best one. Nothing is downloaded."""
         header = cls._header_kind.read(folder, verify=True)
-        tokenizer = load_tokenizer(str(folder / "lm"), parameter=str(folder))
-        stored = cls(header, stored_encoder(folder / "lm"), tokenizer)
+        tokenizer = load_tokenizer(str(language_model_folder(folder)), parameter=str(folder))
+        stored = cls(header, stored_encoder(language_model_folder(folder)), tokenizer)
         load_weights(folder, stored.model)
-        stored.model.to(best_device()).eval()
+        stored.model.to(_usable_device(device)).eval()
         use_onednn(stored.model.text)
         return stored

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from kegcl._param_files import (
+from kegcl._io.param_files import (
     ANY_CASE,
     Count,
     Name,
@@ -138,6 +138,8 @@ class LabelerParams(Section):
 
 
 class SiftParams(LabelerParams):
+    """The contents of pipelines/sift/params.yaml, by section and key."""
+
     sources: Sources
     download: Download
     parser: ParserParams
@@ -145,4 +147,5 @@ class SiftParams(LabelerParams):
 
 
 def load_sift_params(path: Path = PARAMS_FILE) -> SiftParams:
+    """Read and check the SIFT pipeline's parameters."""
     return load_file(SiftParams, path, remedy="`kegcl sift preset NAME` writes one")

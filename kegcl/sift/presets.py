@@ -6,7 +6,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from kegcl._param_files import parse_params
+from kegcl._io.param_files import parse_params
 from kegcl.errors import KegclError
 from kegcl.presets import recipe_text
 from kegcl.sift.params import SiftParams

@@ -1,1 +1,4 @@
-"""The training loop that every task shares."""
+"""The one training loop, with its hooks, checkpoints, processes and statistics.
+
+It takes any model that returns its losses, and imports no task.
+"""

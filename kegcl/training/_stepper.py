@@ -1,15 +1,15 @@
 """One optimiser step, and the state that the next one depends on."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
-from kegcl.hardware import _device_name, best_device, uses_bfloat16
+from kegcl._runtime.hardware import Device, _device_name, _usable_device, uses_bfloat16
 from kegcl.params import TrainParams
 from kegcl.training._faults import non_finite_error
 from kegcl.training.processes import from_all, this_process
@@ -26,12 +26,10 @@ class Stepper:
         *,
         step_count: int,
         decay_rates: bool = True,
+        device: Device = None,
     ) -> None:
         processes = this_process().total
-        # Otherwise the processes would wait for the gradient of a weight that no batch uses.
-        sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
-        self._accelerator = Accelerator(cpu=best_device().type == "cpu", kwargs_handlers=[sharing])
-        self.device: torch.device = self._accelerator.device
+        self.device = _usable_device(device)
         self._model = model.to(self.device)
         groups = [
             {"params": weights, "peak": rate, "weight_decay": params.weight_decay * decays}
@@ -40,8 +38,14 @@ class Stepper:
             if (weights := [p for p in _trainable(module) if (p.ndim > 1) == decays])
         ]
         self._optimizer = torch.optim.AdamW(groups, fused=True)
-        shared = _WithIdleWeight(model) if processes > 1 else model
-        self._shared_model = self._accelerator.prepare(shared)
+        self._shared_model: Any = model
+        self._unsynced: Callable[[], Any] = nullcontext
+        if processes > 1:
+            # Otherwise the processes would wait for the gradient of a weight that no batch uses.
+            self._shared_model = DistributedDataParallel(
+                _WithIdleWeight(model).to(self.device), find_unused_parameters=True
+            )
+            self._unsynced = self._shared_model.no_sync
         self._step_count, self._warmup = step_count, math.ceil(params.warmup_share * step_count)
         self._bfloat16 = uses_bfloat16(params.precision, self.device)
         precision = "bfloat16" if self._bfloat16 else "float32"
@@ -52,11 +56,11 @@ class Stepper:
 
     def step(self, batches: Sequence[tuple[Any, float]], *, taken: int) -> dict[str, float]:
         """Learn from (batch, share of the step's examples), after `taken` earlier steps."""
-        accelerator, totals = self._accelerator, dict[str, Any]()
+        totals: dict[str, Any] = {}
         for at, (batch, share) in enumerate(batches, start=1):
-            with nullcontext() if at == len(batches) else accelerator.no_sync(self._shared_model):
+            with nullcontext() if at == len(batches) else self._unsynced():
                 losses = self._losses(self._shared_model, batch)
-                accelerator.backward(losses["loss"] * share)
+                (losses["loss"] * share).backward()
             totals = {name: totals.get(name, 0) + share * losses[name].detach() for name in losses}
         norm = nn.utils.clip_grad_norm_(self._learnt, self._max_norm, foreach=True)
         # The step's one wait for the GPU. It comes before the update, so no weight is ever spoilt.
@@ -90,7 +94,7 @@ class Stepper:
         moments = self._optimizer.state_dict()["state"]
         generators = {"cpu": torch.get_rng_state()}
         if self.device.type == "cuda":
-            generators["cuda"] = torch.cuda.get_rng_state()
+            generators["cuda"] = torch.cuda.get_rng_state(self.device)
         return {
             "weights": self.weights(),
             "optimizer": {f"{at}/{key}": moments[at][key] for at in moments for key in moments[at]},
@@ -113,10 +117,9 @@ class Stepper:
         if f"{rank}/cpu" in state["random"]:
             torch.set_rng_state(state["random"][f"{rank}/cpu"])
         if self.device.type == "cuda" and f"{rank}/cuda" in state["random"]:
-            torch.cuda.set_rng_state(state["random"][f"{rank}/cuda"])
+            torch.cuda.set_rng_state(state["random"][f"{rank}/cuda"], self.device)
 
     def _losses(self, model: nn.Module, batch: Any) -> dict[str, Tensor]:
-        # Our own autocast, because accelerate's would stay on for float32 evaluation.
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
             return model(batch.to(self.device))
 

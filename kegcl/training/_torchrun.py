@@ -14,6 +14,7 @@ from typing import Any
 
 import torch
 
+from kegcl._runtime.stage import tune_memory
 from kegcl.errors import KegclError, first_line
 
 _LOOPBACK = "127.0.0.1"
@@ -66,6 +67,7 @@ def start_processes(
 def _run(
     target: Callable[[Any], None], argument: Any, threads: int, is_local: bool, faults: Path
 ) -> None:
+    tune_memory()
     torch.set_num_threads(threads)
     os.environ["OMP_NUM_THREADS"] = str(threads)
     if is_local and sys.platform == "linux":

@@ -18,11 +18,12 @@ from safetensors import SafetensorError
 from safetensors.torch import save_file
 from torch import Tensor
 
-from kegcl.artifacts import open_tensors, tensors_path
-from kegcl.cache import cache_folder
+from kegcl._io.artifacts import open_tensors
+from kegcl._io.cache import cache_folder
+from kegcl._io.files import tensors_path
+from kegcl._runtime.messages import warn
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.training.history import History
-from kegcl.training.processes import tell
 
 # Version 1 has no checksum.
 _FORMAT, _VERSION, _FILE = "checkpoint", 2, "checkpoint.safetensors"
@@ -86,8 +87,8 @@ class Checkpoints:
                     os.fsync(file.fileno())  # or a power cut could leave the new name empty
         except (OSError, SafetensorError) as error:
             kept = "the last one is kept" if self.path.exists() else "there is none yet"
-            tell(
-                f"warning: cannot save a checkpoint in {self.path.parent} ({first_line(error)}); "
+            warn(
+                f"cannot save a checkpoint in {self.path.parent} ({first_line(error)}); "
                 f"{kept}, and training goes on. KEGCL_CACHE can name another disk."
             )
         self._saved_at = time.monotonic()
@@ -101,7 +102,7 @@ class Checkpoints:
         try:
             return read_checkpoint(self.path)
         except InputError as error:
-            tell(f"warning: {error}; training starts afresh")
+            warn(f"{error}; training starts afresh")
             return None
 
     def discard(self) -> None:

@@ -2,19 +2,22 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from statistics import fmean
 from typing import Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
-from kegcl._prefetch import prefetched
-from kegcl._progress import progress
+from kegcl._runtime.hardware import Device
+from kegcl._runtime.messages import progress
 from kegcl.errors import KegclError
 from kegcl.params import TrainParams
 from kegcl.training._faults import explained_out_of_memory
+from kegcl.training._hooks import Hook, TrainingState
 from kegcl.training._stepper import Stepper
 from kegcl.training.checkpoints import Checkpoint, Checkpoints
 from kegcl.training.history import History
@@ -46,6 +49,9 @@ def fit(
     memory_savers: Sequence[str] = (),
     decay_rates: bool = True,
     quiet: bool = False,
+    device: Device = None,
+    hooks: Sequence[Hook] = (),
+    prefetch: bool = False,
 ) -> History:
     """Train `model`, and leave it with the weights of its best epoch on dev.
 
@@ -53,6 +59,7 @@ def fit(
     dev results, with "loss" and with `monitor`, where higher is better and the loss breaks ties.
     Without `monitor`, the loss alone decides. `memory_savers` are the task's own advice for when
     memory runs out. `decay_rates` lowers the learning rates linearly to 0 after their warm-up.
+    With `prefetch`, a worker process makes the batches, which must then be on the CPU.
 
     Under torchrun or `processes.launch`, all processes follow one plan and average their gradients.
     `data.batch` gives each its part of a batch, and `validate` gives all the same results.
@@ -62,11 +69,26 @@ def fit(
         f"({params.accumulation_steps})"
     )
     advice = [smaller_batches] * (params.batch_size > 1) + [*memory_savers]
-    with explained_out_of_memory(", or ".join(advice) or "use a smaller model"):
-        run = _Run(model, data, learning_rates, params, seed, checkpoints, decay_rates)
+    with (
+        explained_out_of_memory(", or ".join(advice) or "use a smaller model"),
+        ExitStack() as stack,
+    ):
+        steps = _Steps(data, params, seed, prefetch)
+        stepper = Stepper(
+            model,
+            learning_rates,
+            params,
+            step_count=steps.an_epoch * params.epochs,
+            decay_rates=decay_rates,
+            device=device,
+        )
+        run = _Run(model, steps, stepper, params, checkpoints, () if this_process().rank else hooks)
+        if rank := this_process().rank:  # or all would drop the same units
+            torch.manual_seed(int(np.random.default_rng([seed, rank]).integers(2**32)))
         if not quiet:
-            tell(f"Training on {run.hardware}.")
+            tell(f"Training on {stepper.hardware}.")
         run.resume()
+        run.start_hooks(stack)
         while not run.is_over():
             model.train()
             timing = run.finish_epoch()
@@ -75,36 +97,79 @@ def fit(
             if not quiet:
                 results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
                 tell(f"Epoch {len(run.history.epochs)}: dev {results} ({timing})")
+            run.call_hooks("on_epoch", dev)
         run.restore_best()
-    model.eval()
+        model.eval()
+        run.call_hooks("on_end")
     return run.history
+
+
+class _Steps:
+    """The batches of each optimiser step, with each one's share of the step's examples."""
+
+    def __init__(self, data: TrainingData, params: TrainParams, seed: int, prefetch: bool) -> None:
+        if params.batch_size < (total := this_process().total):
+            problem = f"train.batch_size ({params.batch_size}) is shared among the processes"
+            raise KegclError(f"{problem}, so it must be at least their number ({total})")
+        self._data, self._params, self._seed, self._prefetch = data, params, seed, prefetch
+        self.an_epoch = len(self._plan(epoch=0))
+
+    def of_epoch(self, epoch: int, first: int) -> Iterator[list[tuple[Any, float]]]:
+        plan: Any = self._plan(epoch)[first:]
+        if not self._prefetch:
+            return map(self._batches, plan)
+        loader = DataLoader(
+            plan,
+            batch_size=None,
+            collate_fn=self._batches,
+            num_workers=1,
+            multiprocessing_context="fork",  # which shares the examples, and copies nothing
+            generator=torch.Generator(),  # or starting it would draw from the run's own
+        )
+        return iter(loader)
+
+    def _plan(self, epoch: int) -> list[list[Any]]:
+        batches = self._data.plan(self._params.batch_size, shuffle_seed=[self._seed, epoch])
+        size = self._params.accumulation_steps
+        return [batches[start : start + size] for start in range(0, len(batches), size)]
+
+    def _batches(self, step: list[Any]) -> list[tuple[Any, float]]:
+        # By examples, not by batches, so that a short batch counts for no more than it holds.
+        total = sum(map(len, step))
+        return [(self._data.batch(examples), len(examples) / total) for examples in step]
 
 
 class _Run:
     def __init__(
         self,
         model: nn.Module,
-        data: TrainingData,
-        learning_rates: Iterable[tuple[nn.Module, float]],
+        steps: _Steps,
+        stepper: Stepper,
         params: TrainParams,
-        seed: int,
         checkpoints: Checkpoints | None,
-        decay_rates: bool,
+        hooks: Sequence[Hook],
     ) -> None:
-        self._data, self._params, self._seed, self._checkpoints = data, params, seed, checkpoints
-        if params.batch_size < (total := this_process().total):
-            problem = f"train.batch_size ({params.batch_size}) is shared among the processes"
-            raise KegclError(f"{problem}, so it must be at least their number ({total})")
-        self._steps_an_epoch = len(self._steps(epoch=0))
-        self._step_limit = self._steps_an_epoch * params.epochs
-        self._stepper = Stepper(
-            model, learning_rates, params, step_count=self._step_limit, decay_rates=decay_rates
-        )
-        self.hardware = self._stepper.hardware
+        self._steps, self._stepper, self._params = steps, stepper, params
+        self._checkpoints, self._hooks = checkpoints, hooks
+        self._state = TrainingState(model, History(), steps.an_epoch * params.epochs)
         self._best_weights: dict[str, Tensor] = {}
-        self.history = History()
-        if rank := this_process().rank:  # or all would drop the same units
-            torch.manual_seed(int(np.random.default_rng([seed, rank]).integers(2**32)))
+
+    @property
+    def history(self) -> History:
+        return self._state.history
+
+    def start_hooks(self, stack: ExitStack) -> None:
+        for hook in self._hooks:
+            stack.callback(hook.close)
+        self.call_hooks("on_start")
+
+    def call_hooks(self, event: str, *values: Mapping[str, float]) -> None:
+        device, was_training = self._stepper.device, self._state.model.training
+        for hook in self._hooks:
+            with torch.random.fork_rng([device] * (device.type == "cuda")):
+                getattr(hook, event)(self._state, *map(dict, values))
+        if self._state.model.training != was_training:  # as after a hook has scored something
+            self._state.model.train(was_training)
 
     def resume(self) -> None:
         if not (checkpoints := self._checkpoints):
@@ -114,25 +179,26 @@ class _Run:
         found = checkpoints.load() if this_process().rank == 0 else None
         if history := from_first(found.history if found else None):
             tensors = _tensors_from_first(found.tensors if found else {})
-            self.history, self._best_weights = history, tensors.get("best", {})
+            self._state.history, self._best_weights = history, tensors.get("best", {})
             self._stepper.set_state(tensors)
             tell(
-                f"Resuming after step {self.history.step_count} of {self._step_limit}, from "
+                f"Resuming after step {self.history.step_count} of {self._state.total_steps}, from "
                 f"{checkpoints.path}"
             )
 
     def is_over(self) -> bool:
         done, params = len(self.history.epochs), self._params
+        is_between_epochs = self.history.step_count == done * self._steps.an_epoch
+        if from_first(self._state.stop) and done and is_between_epochs:
+            return True
         return done == params.epochs or done - self.history.best_epoch >= params.patience
 
     def finish_epoch(self) -> str:
         """Take the epoch's remaining steps, and say how long that took."""
-        history, count = self.history, self._steps_an_epoch
+        history, count = self.history, self._steps.an_epoch
         epoch, stride = len(history.epochs) + 1, math.ceil(count / _CURVE_POINTS_AN_EPOCH)
         first = history.step_count - (epoch - 1) * count
-        # On a CPU, another thread would only take a core from the model.
-        apply: Any = prefetched if self._stepper.device.type == "cuda" else map
-        inputs = apply(self._batches, self._steps(epoch)[first:])
+        inputs = self._steps.of_epoch(epoch, first)
         label = f"Epoch {epoch}/{self._params.epochs}"
         start, waited = time.perf_counter(), 0.0
         with progress(label=label, unit="steps", total=count, initial=first) as bar:
@@ -140,11 +206,14 @@ class _Run:
                 asked = time.perf_counter()
                 batches = next(inputs)
                 waited += time.perf_counter() - asked
-                history.recent.append(self._stepper.step(batches, taken=history.step_count))
+                history.recent.append(
+                    losses := self._stepper.step(batches, taken=history.step_count)
+                )
                 history.step_count += 1
                 if len(history.recent) == stride or done == count:
                     bar.set_postfix(loss=f"{self._add_curve_point()['loss']:.3f}", refresh=False)
                 bar.update()
+                self.call_hooks("on_step", losses)
                 if self._checkpoints and from_first(self._checkpoints.is_due()):
                     self._save()
         seconds = time.perf_counter() - start
@@ -181,14 +250,3 @@ class _Run:
         history.steps.append({"step": history.step_count, **means})
         recent.clear()
         return means
-
-    def _steps(self, epoch: int) -> list[list[Any]]:
-        """An epoch's batches, grouped by the optimiser step that they share."""
-        batches = self._data.plan(self._params.batch_size, shuffle_seed=[self._seed, epoch])
-        size = self._params.accumulation_steps
-        return [batches[start : start + size] for start in range(0, len(batches), size)]
-
-    def _batches(self, step: list[Any]) -> list[tuple[Any, float]]:
-        # By examples, not by batches, so that a short batch counts for no more than it holds.
-        total = sum(map(len, step))
-        return [(self._data.batch(examples), len(examples) / total) for examples in step]

@@ -5,16 +5,17 @@ Outside such a run there is one process, and each function here does the obvious
 
 import atexit
 import os
-import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from kegcl._runtime.hardware import best_device
+from kegcl._runtime.messages import are_shown, inform, show_messages
 from kegcl.errors import KegclError
-from kegcl.hardware import best_device
 from kegcl.training._torchrun import start_processes
 
 _Value = TypeVar("_Value")
@@ -67,10 +68,8 @@ def _tensors_from_first(tensors: Mapping[str, Mapping[str, Tensor]]) -> _Tensors
 
 
 def tell(message: str) -> None:
-    """Print once, however many processes there are."""
-    rank = dist.get_rank() if dist.is_initialized() else int(os.environ.get("RANK") or 0)
-    if not (rank and (dist.is_initialized() or _started_count())):
-        print(message, file=sys.stderr)
+    """Log the work's progress, once however many processes there are."""
+    inform(message)
 
 
 def launch(work: Callable[[], None], *, processes: int, machines: int = 1) -> None:
@@ -93,7 +92,9 @@ def launch(work: Callable[[], None], *, processes: int, machines: int = 1) -> No
     elif 0 < (gpus := torch.cuda.device_count()) < processes and torch.cuda.is_available():
         raise KegclError(f"train.processes: is {processes}, but this machine has {gpus} GPU(s)")
     else:
-        start_processes(_join_and_work, work, processes=processes, machines=machines)
+        start_processes(
+            partial(_join_and_work, shows=are_shown()), work, processes=processes, machines=machines
+        )
 
 
 def _started_count() -> int:
@@ -111,7 +112,9 @@ def _join() -> None:
     dist.init_process_group("cpu:gloo,cuda:nccl" if on_gpu else "gloo")
 
 
-def _join_and_work(work: Callable[[], None]) -> None:
+def _join_and_work(work: Callable[[], None], *, shows: bool = False) -> None:
+    if shows:  # in a new process, as in the one that started it
+        show_messages()
     this_process()
     work()
     # Only after success, since leaving could wait for processes that are still at work.

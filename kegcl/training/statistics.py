@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kegcl._notices import warn
+from kegcl._runtime.messages import warn
 
 _DRAWS, _DRAWS_AT_ONCE = 10_000, 200
 _METRIC_DRAWS = 2_000

@@ -9,31 +9,7 @@ stages:
       - pipelines/sift/params.yaml:
           [task, model, sources, parsing.by, analyses.probe, download]
     deps:
-      - stages/_stage.py
-      - stages/sift/download.py
-      - kegcl/_checksums.py
-      - kegcl/_downloads.py
-      - kegcl/_http.py
-      - kegcl/_notices.py
-      - kegcl/_progress.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/paths.py
-      - kegcl/_reading/archives.py
-      - kegcl/_reading/delimited.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/layout.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/parquet_files.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/tables.py
-      - kegcl/_reading/workbooks.py
-      - kegcl/sift/_download.py
-      - kegcl/sift/_fields.py
-      - kegcl/sift/glue.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/tasks.py
+      - .kegcl/fingerprints/sift/download.json
     outs:
       - data/sift/raw: {cache: false, persist: true}
 
@@ -44,32 +20,10 @@ stages:
       - pipelines/sift/params.yaml:
           [task, table, sources.task, sources.hans, sources.diagnostics]
     deps:
+      - .kegcl/fingerprints/sift/read_task.json
       - ${sources.task}
       - ${sources.hans}
       - ${sources.diagnostics}
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/read_task.py
-      - kegcl/_notices.py
-      - kegcl/artifacts.py
-      - kegcl/errors.py
-      - kegcl/paths.py
-      - kegcl/_reading/archives.py
-      - kegcl/_reading/delimited.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/labels.py
-      - kegcl/_reading/layout.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/parquet_files.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/splits.py
-      - kegcl/_reading/tables.py
-      - kegcl/_reading/workbooks.py
-      - kegcl/sift/_fields.py
-      - kegcl/sift/glue.py
-      - kegcl/sift/own_tables.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/tasks.py
     outs:
       - data/sift/examples: {cache: false}
       - metrics/sift/examples.json: {cache: false}
@@ -81,57 +35,10 @@ stages:
       - pipelines/sift/params.yaml:
           [model, parsing.by, parser, sources.dm, sources.syntax, sources.gold_dm]
     deps:
+      - .kegcl/fingerprints/sift/train_parser.json
       - ${sources.dm}
       - ${sources.syntax}
       - ${sources.gold_dm}
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/train_parser.py
-      - kegcl/_checksums.py
-      - kegcl/_notices.py
-      - kegcl/_onednn.py
-      - kegcl/_prefetch.py
-      - kegcl/_progress.py
-      - kegcl/_source_files.py
-      - kegcl/_stored_encoders.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/hardware.py
-      - kegcl/paths.py
-      - kegcl/pretrained.py
-      - kegcl/ragged.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/splits.py
-      - kegcl/nn/_sparse.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/text_encoder.py
-      - kegcl/sift/_conllu.py
-      - kegcl/sift/_decoding.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_mrp.py
-      - kegcl/sift/_parser_model.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_sdp.py
-      - kegcl/sift/_stored.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/parse_files.py
-      - kegcl/sift/parser.py
-      - kegcl/sift/parser_scores.py
-      - kegcl/sift/parser_training.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/training/_batches.py
-      - kegcl/training/_faults.py
-      - kegcl/training/_stepper.py
-      - kegcl/training/_torchrun.py
-      - kegcl/training/checkpoints.py
-      - kegcl/training/finished.py
-      - kegcl/training/history.py
-      - kegcl/training/loop.py
-      - kegcl/training/processes.py
     outs:
       - data/sift/parser: {cache: false}
       - metrics/sift/parser.json: {cache: false}
@@ -143,53 +50,10 @@ stages:
       - pipelines/sift/params.yaml:
           [model, parsing, sources.parses]
     deps:
+      - .kegcl/fingerprints/sift/parse.json
       - data/sift/examples
       - data/sift/parser
       - ${sources.parses}
-      - stages/_stage.py
-      - stages/sift/parse.py
-      - kegcl/_checksums.py
-      - kegcl/_notices.py
-      - kegcl/_onednn.py
-      - kegcl/_progress.py
-      - kegcl/_source_files.py
-      - kegcl/_stored_encoders.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/hardware.py
-      - kegcl/paths.py
-      - kegcl/pretrained.py
-      - kegcl/ragged.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/splits.py
-      - kegcl/nn/_sparse.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/text_encoder.py
-      - kegcl/sift/_conllu.py
-      - kegcl/sift/_decoding.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_mrp.py
-      - kegcl/sift/_parser_model.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_sdp.py
-      - kegcl/sift/_spacy_trees.py
-      - kegcl/sift/_stored.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/parse_files.py
-      - kegcl/sift/parser.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/parsing.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/tasks.py
-      - kegcl/training/_batches.py
-      - kegcl/training/_torchrun.py
-      - kegcl/training/checkpoints.py
-      - kegcl/training/finished.py
-      - kegcl/training/history.py
-      - kegcl/training/processes.py
     outs:
       - data/sift/parses: {cache: false}
 
@@ -200,57 +64,10 @@ stages:
       - pipelines/sift/params.yaml:
           [task, model, seed, table, parsing, lm, graph, train]
     deps:
+      - .kegcl/fingerprints/sift/train.json
       - data/sift/examples
       - data/sift/parser
       - data/sift/parses
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/train.py
-      - kegcl/_checksums.py
-      - kegcl/_notices.py
-      - kegcl/_onednn.py
-      - kegcl/_prefetch.py
-      - kegcl/_progress.py
-      - kegcl/_source_files.py
-      - kegcl/_stored_encoders.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/hardware.py
-      - kegcl/paths.py
-      - kegcl/pretrained.py
-      - kegcl/ragged.py
-      - kegcl/nn/_features.py
-      - kegcl/nn/_padding.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/cross_attention.py
-      - kegcl/nn/graph.py
-      - kegcl/nn/layer.py
-      - kegcl/nn/readout.py
-      - kegcl/nn/rgcn.py
-      - kegcl/nn/text_encoder.py
-      - kegcl/sift/_batches.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_metrics.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_stored.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/labeler.py
-      - kegcl/sift/model.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/tasks.py
-      - kegcl/training/_batches.py
-      - kegcl/training/_faults.py
-      - kegcl/training/_stepper.py
-      - kegcl/training/_torchrun.py
-      - kegcl/training/checkpoints.py
-      - kegcl/training/curves.py
-      - kegcl/training/history.py
-      - kegcl/training/loop.py
-      - kegcl/training/processes.py
     outs:
       - data/sift/model
       - metrics/sift/train_curve.csv: {cache: false}
@@ -264,58 +81,10 @@ stages:
       - pipelines/sift/params.yaml:
           [task]
     deps:
+      - .kegcl/fingerprints/sift/evaluate.json
       - data/sift/examples
       - data/sift/parses
       - data/sift/model
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/evaluate.py
-      - kegcl/_checksums.py
-      - kegcl/_notices.py
-      - kegcl/_onednn.py
-      - kegcl/_prefetch.py
-      - kegcl/_progress.py
-      - kegcl/_stored_encoders.py
-      - kegcl/_table_files.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/hardware.py
-      - kegcl/paths.py
-      - kegcl/pretrained.py
-      - kegcl/ragged.py
-      - kegcl/nn/_features.py
-      - kegcl/nn/_padding.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/cross_attention.py
-      - kegcl/nn/graph.py
-      - kegcl/nn/layer.py
-      - kegcl/nn/readout.py
-      - kegcl/nn/rgcn.py
-      - kegcl/nn/text_encoder.py
-      - kegcl/sift/_batches.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_metrics.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_stored.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/labeler.py
-      - kegcl/sift/model.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/predictions.py
-      - kegcl/sift/tasks.py
-      - kegcl/training/_batches.py
-      - kegcl/training/_faults.py
-      - kegcl/training/_stepper.py
-      - kegcl/training/_torchrun.py
-      - kegcl/training/checkpoints.py
-      - kegcl/training/history.py
-      - kegcl/training/loop.py
-      - kegcl/training/processes.py
-      - kegcl/training/statistics.py
     outs:
       - data/sift/predictions: {cache: false}
     metrics:
@@ -324,42 +93,12 @@ stages:
   hans:
     wdir: ../..
     cmd: python -m stages.sift.hans
+    params:
+      - pipelines/sift/params.yaml:
+          [sources.hans]
     deps:
+      - .kegcl/fingerprints/sift/hans.json
       - data/sift/predictions
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/hans.py
-      - kegcl/_checksums.py
-      - kegcl/_downloads.py
-      - kegcl/_http.py
-      - kegcl/_markdown.py
-      - kegcl/_notices.py
-      - kegcl/_progress.py
-      - kegcl/_table_files.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/paths.py
-      - kegcl/_reading/archives.py
-      - kegcl/_reading/delimited.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/layout.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/parquet_files.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/tables.py
-      - kegcl/_reading/workbooks.py
-      - kegcl/sift/_download.py
-      - kegcl/sift/_fields.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_metrics.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/analyses.py
-      - kegcl/sift/glue.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/predictions.py
-      - kegcl/sift/tasks.py
     outs:
       - metrics/sift/hans.md: {cache: false}
       - metrics/sift/hans.json: {cache: false}
@@ -369,43 +108,10 @@ stages:
     cmd: python -m stages.sift.diagnostics
     params:
       - pipelines/sift/params.yaml:
-          [task]
+          [task, sources.diagnostics]
     deps:
+      - .kegcl/fingerprints/sift/diagnostics.json
       - data/sift/predictions
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/diagnostics.py
-      - kegcl/_checksums.py
-      - kegcl/_downloads.py
-      - kegcl/_http.py
-      - kegcl/_markdown.py
-      - kegcl/_notices.py
-      - kegcl/_progress.py
-      - kegcl/_table_files.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/paths.py
-      - kegcl/_reading/archives.py
-      - kegcl/_reading/delimited.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/layout.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/parquet_files.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/tables.py
-      - kegcl/_reading/workbooks.py
-      - kegcl/sift/_download.py
-      - kegcl/sift/_fields.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_metrics.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/analyses.py
-      - kegcl/sift/glue.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/predictions.py
-      - kegcl/sift/tasks.py
     outs:
       - metrics/sift/diagnostics.md: {cache: false}
       - metrics/sift/diagnostics.json: {cache: false}
@@ -417,59 +123,9 @@ stages:
       - pipelines/sift/params.yaml:
           [model, lm, graph, train, analyses.sizes, analyses.seeds]
     deps:
+      - .kegcl/fingerprints/sift/efficiency.json
       - data/sift/examples
       - data/sift/parses
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/efficiency.py
-      - kegcl/_checksums.py
-      - kegcl/_notices.py
-      - kegcl/_onednn.py
-      - kegcl/_prefetch.py
-      - kegcl/_progress.py
-      - kegcl/_source_files.py
-      - kegcl/_stored_encoders.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/hardware.py
-      - kegcl/paths.py
-      - kegcl/pretrained.py
-      - kegcl/ragged.py
-      - kegcl/nn/_features.py
-      - kegcl/nn/_padding.py
-      - kegcl/nn/_segments.py
-      - kegcl/nn/_sparse.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/cross_attention.py
-      - kegcl/nn/graph.py
-      - kegcl/nn/layer.py
-      - kegcl/nn/readout.py
-      - kegcl/nn/rgcn.py
-      - kegcl/nn/text_encoder.py
-      - kegcl/sift/_batches.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_metrics.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_stored.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/efficiency.py
-      - kegcl/sift/efficiency_plot.py
-      - kegcl/sift/labeler.py
-      - kegcl/sift/model.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/tasks.py
-      - kegcl/training/_batches.py
-      - kegcl/training/_faults.py
-      - kegcl/training/_stepper.py
-      - kegcl/training/_torchrun.py
-      - kegcl/training/checkpoints.py
-      - kegcl/training/finished.py
-      - kegcl/training/history.py
-      - kegcl/training/loop.py
-      - kegcl/training/processes.py
-      - kegcl/training/statistics.py
     outs:
       - metrics/sift/efficiency.png: {cache: false}
       - metrics/sift/efficiency.json: {cache: false}
@@ -481,59 +137,9 @@ stages:
       - pipelines/sift/params.yaml:
           [analyses.probe, parser, sources.dm, sources.syntax]
     deps:
+      - .kegcl/fingerprints/sift/probe.json
       - ${sources.dm}
       - ${sources.syntax}
-      - stages/_stage.py
-      - stages/sift/_results.py
-      - stages/sift/probe.py
-      - kegcl/_checksums.py
-      - kegcl/_markdown.py
-      - kegcl/_notices.py
-      - kegcl/_onednn.py
-      - kegcl/_prefetch.py
-      - kegcl/_progress.py
-      - kegcl/_source_files.py
-      - kegcl/_stored_encoders.py
-      - kegcl/artifacts.py
-      - kegcl/cache.py
-      - kegcl/errors.py
-      - kegcl/hardware.py
-      - kegcl/paths.py
-      - kegcl/pretrained.py
-      - kegcl/ragged.py
-      - kegcl/_reading/json_files.py
-      - kegcl/_reading/lines.py
-      - kegcl/_reading/records.py
-      - kegcl/_reading/splits.py
-      - kegcl/nn/_sparse.py
-      - kegcl/nn/biaffine.py
-      - kegcl/nn/text_encoder.py
-      - kegcl/sift/_conllu.py
-      - kegcl/sift/_decoding.py
-      - kegcl/sift/_headers.py
-      - kegcl/sift/_mrp.py
-      - kegcl/sift/_parser_model.py
-      - kegcl/sift/_pieces.py
-      - kegcl/sift/_sdp.py
-      - kegcl/sift/_stored.py
-      - kegcl/sift/_tokenization.py
-      - kegcl/sift/parse_files.py
-      - kegcl/sift/parser.py
-      - kegcl/sift/parser_intervals.py
-      - kegcl/sift/parser_scores.py
-      - kegcl/sift/parser_training.py
-      - kegcl/sift/parses.py
-      - kegcl/sift/paths.py
-      - kegcl/sift/probing.py
-      - kegcl/training/_batches.py
-      - kegcl/training/_faults.py
-      - kegcl/training/_stepper.py
-      - kegcl/training/_torchrun.py
-      - kegcl/training/checkpoints.py
-      - kegcl/training/finished.py
-      - kegcl/training/history.py
-      - kegcl/training/loop.py
-      - kegcl/training/processes.py
     outs:
       - metrics/sift/probe.md: {cache: false}
       - metrics/sift/probe.json: {cache: false}

@@ -1,32 +1,12 @@
 """With seed 0 of each model in `drawn`, label every node and draw the hidden layer."""
 
-from pathlib import Path
-
-from kegcl.artifacts import make_ignored_folder
-from kegcl.citation.datasets import load_network
-from kegcl.citation.drawing import draw_hidden
-from kegcl.citation.models import model_settings
-from kegcl.citation.nodes import classify_nodes
-from kegcl.citation.params import CitationParams, load_citation_params
-from kegcl.citation.predictions import prediction_table, save_predictions
-from stages import _stage
-
-_PREDICTIONS = Path("data/citation/predictions")
+from kegcl import run_stage
+from kegcl.citation import CitationParams, load_citation_params, steps
 
 
 def main(params: CitationParams) -> None:
-    name = params.datasets[0]
-    network = load_network(name, params)
-    runs = {
-        model: classify_nodes(network, model, model_settings(model, name, params), seed=0)
-        for model in params.drawn
-    }
-    make_ignored_folder(_PREDICTIONS)
-    tables = (prediction_table(name, model, network, run) for model, run in runs.items())
-    save_predictions(_PREDICTIONS / "nodes.parquet", tables)
-    hidden = {str(model): run.hidden for model, run in runs.items()}
-    draw_hidden(Path("metrics/citation/hidden.png"), name, network, hidden)
+    steps.draw(params)
 
 
 if __name__ == "__main__":
-    _stage.run(main, load_citation_params)
+    run_stage(main, load_citation_params)

@@ -1,46 +1,12 @@
 """Classify each network's nodes with each model, over seeds."""
 
-from pathlib import Path
-from typing import Any
-
-from kegcl._source_files import source_files
-from kegcl.artifacts import write_json, write_text
-from kegcl.citation.datasets import load_network
-from kegcl.citation.models import model_settings
-from kegcl.citation.nodes import classify_nodes
-from kegcl.citation.params import CitationParams, load_citation_params
-from kegcl.citation.studies import over_seeds
-from kegcl.citation.table import accuracy_table
-from kegcl.training.finished import FinishedRuns
-from stages import _stage
+from kegcl import run_stage
+from kegcl.citation import CitationParams, load_citation_params, steps
 
 
 def main(params: CitationParams) -> None:
-    networks = {name: load_network(name, params) for name in params.datasets}
-    finished = FinishedRuns(source_files("kegcl/citation/nodes.py", Path()).values())
-    test: dict[str, Any] = {model: {} for model in params.models}
-    dev: dict[str, Any] = {model: {} for model in params.models}
-    for name, network in networks.items():
-        for model in params.models:
-            summary = over_seeds(
-                _figures,
-                network,
-                model,
-                model_settings(model, name, params),
-                seeds=params.seeds,
-                label=f"{model} on {name}",
-                finished=finished,
-            )
-            test[model][name], dev[model][name] = summary["test"], summary["dev"]
-    write_json(Path("metrics/citation.json"), test)
-    write_json(Path("metrics/citation/dev.json"), dev)
-    write_text(Path("metrics/citation/table.md"), accuracy_table(test))
-
-
-def _figures(*arguments: Any, seed: int) -> dict[str, float]:
-    run = classify_nodes(*arguments, seed=seed)
-    return {"dev": run.dev_accuracy, "test": run.test_accuracy, "epochs": run.epochs}
+    steps.nodes(params)
 
 
 if __name__ == "__main__":
-    _stage.run(main, load_citation_params)
+    run_stage(main, load_citation_params)

@@ -1,30 +1,12 @@
 """Read the task's examples and, for an inference task, those of HANS and the diagnostics."""
 
-from collections import Counter
-from pathlib import Path
-
-from kegcl.artifacts import make_ignored_folder
-from kegcl.sift import paths
-from kegcl.sift.glue import INFERENCE_TASKS, read_diagnostics, read_glue, read_hans
-from kegcl.sift.own_tables import read_own_task
-from kegcl.sift.params import SiftParams, load_sift_params
-from stages import _stage
-from stages.sift._results import write_results
+from kegcl import run_stage
+from kegcl.sift import SiftParams, load_sift_params, steps
 
 
 def main(params: SiftParams) -> None:
-    sources = params.sources
-    if params.task == "custom":
-        task = read_own_task(Path(sources.task), params.table)
-    else:
-        task = read_glue(params.task, Path(sources.task))
-    if params.task in INFERENCE_TASKS:
-        task.examples.extend(read_hans(Path(sources.hans)))
-        task.examples.extend(read_diagnostics(Path(sources.diagnostics)))
-    make_ignored_folder(paths.EXAMPLES.parent)
-    task.save(paths.EXAMPLES)
-    write_results("examples", {"task": params.task} | Counter(each.split for each in task.examples))
+    steps.read_task(params)
 
 
 if __name__ == "__main__":
-    _stage.run(main, load_sift_params)
+    run_stage(main, load_sift_params)

@@ -13,13 +13,13 @@ from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 from torch_geometric.nn import GCNConv
 
+from kegcl._runtime.hardware import best_device
 from kegcl.citation import links
 from kegcl.citation._inputs import Inputs, around, both_ways, indices
 from kegcl.citation.models import TwoLayers, model_settings
 from kegcl.citation.network import distinct_edges
 from kegcl.citation.nodes import classify_nodes
 from kegcl.citation.params import Model
-from kegcl.hardware import best_device
 from stages.citation import draw, nodes
 from stages.citation import links as links_stage
 
@@ -125,7 +125,7 @@ def test_stages_on_own_tables_and_no_run_twice(params, tmp_path, monkeypatch):
         assert (table.label.isna().sum(), table.predicted.isna().sum()) == (15, 0)
 
         shutil.rmtree("metrics")
-        monkeypatch.setattr(nodes, "classify_nodes", None)
+        monkeypatch.setattr("kegcl.citation.steps._nodes.classify_nodes", None)
         nodes.main(own)
         assert json.loads((tmp_path / "metrics/citation.json").read_text()) == results
         with pytest.raises(TypeError, match="not callable"):

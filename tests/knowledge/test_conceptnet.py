@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
+from kegcl.knowledge._sources.graphs import read_graph
 from kegcl.knowledge.graph import Fact, KnowledgeGraph
-from kegcl.knowledge.graph_sources import read_graph
 from kegcl.params import KnowledgeParams
 from kegcl.presets import load_preset
 from tests.factories import KEEP_ALL, all_facts

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
-from kegcl.knowledge.definitions import EntryFinder
+from kegcl.knowledge._linking.definitions import EntryFinder
+from kegcl.knowledge._sources.glossaries import read_glossary
+from kegcl.knowledge._sources.wiktionary import read_wiktionary
 from kegcl.knowledge.glossary import Glossary, write_glossary
-from kegcl.knowledge.glossary_sources import read_glossary
-from kegcl.knowledge.sentences import SentenceEncoder
-from kegcl.knowledge.wiktionary import read_wiktionary
-from kegcl.qa.describer import Describer
-from kegcl.qa.groundings import Grounding
+from kegcl.qa._data.groundings import Grounding
+from kegcl.qa._prepare.describing import Describer
+from kegcl.text._sentences import SentenceEncoder
 from tests.factories import CASES, graph_of, question
 
 

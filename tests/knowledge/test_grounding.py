@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
-from kegcl.knowledge._graph_names import concept_names
-from kegcl.knowledge._lexicon import english_lexicon
-from kegcl.knowledge.graph_sources import read_graph
-from kegcl.knowledge.grounding import ConceptMatcher
+from kegcl.knowledge._linking.grounding import ConceptMatcher
+from kegcl.knowledge._linking.lexicon import english_lexicon
+from kegcl.knowledge._linking.words import WordSplitter
+from kegcl.knowledge._sources.graph_names import concept_names
+from kegcl.knowledge._sources.graphs import read_graph
 from kegcl.knowledge.terms import normalize_term
-from kegcl.knowledge.words import WordSplitter
 from tests.factories import CASES, KEEP_ALL
 
 CONCEPTS = [

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
-from kegcl.ragged import Ragged
 from tests.factories import graph_of
 from tests.oracles import as_plain_subgraph, plain_subgraph, to_networkx
 

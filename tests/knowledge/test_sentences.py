@@ -2,7 +2,7 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from kegcl.knowledge.sentences import SentenceEncoder
+from kegcl.text._sentences import SentenceEncoder
 
 
 def test_equals_encoding_each_text_alone(tiny_lm):

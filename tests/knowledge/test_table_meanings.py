@@ -3,8 +3,8 @@
 import pytest
 
 from kegcl.errors import KegclError
-from kegcl.knowledge.glossary_sources import read_glossary
-from kegcl.knowledge.graph_sources import read_graph
+from kegcl.knowledge._sources.glossaries import read_glossary
+from kegcl.knowledge._sources.graphs import read_graph
 from kegcl.presets import load_preset
 from tests.factories import CASES, all_facts, write_files
 

@@ -10,12 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
-from kegcl.knowledge.definitions import EntryFinder
+from kegcl.knowledge._linking.definitions import EntryFinder
+from kegcl.knowledge._sources.glossaries import read_glossary, read_glossary_table
+from kegcl.knowledge._sources.graphs import read_graph
+from kegcl.knowledge._sources.wiktionary import is_wiktextract
 from kegcl.knowledge.glossary import Glossary, write_glossary
-from kegcl.knowledge.glossary_sources import read_glossary
-from kegcl.knowledge.glossary_tables import read_glossary_table
-from kegcl.knowledge.graph_sources import read_graph
-from kegcl.knowledge.wiktionary import is_wiktextract
 from kegcl.presets import load_preset
 from tests.factories import KEEP_ALL, all_facts, write_files
 

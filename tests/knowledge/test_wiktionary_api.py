@@ -5,9 +5,9 @@ import json
 import pytest
 
 from kegcl.errors import KegclError
-from kegcl.knowledge.definitions import EntryFinder
+from kegcl.knowledge._linking.definitions import EntryFinder
+from kegcl.knowledge._sources.wiktionary_api import WiktionaryApi
 from kegcl.knowledge.glossary import Glossary, Sense, resolved_senses, write_glossary
-from kegcl.knowledge.wiktionary_api import WiktionaryApi
 from kegcl.params import WiktionaryApiParams
 from tests.server import unused_address
 
@@ -86,8 +86,8 @@ def test_redirects_and_retry_after_are_honoured(client, server, waits):
 
 def test_requests_are_spaced_and_cached_replies_are_not(client, monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr("kegcl.knowledge.wiktionary_api.monotonic", lambda: sum(clock))
-    monkeypatch.setattr("kegcl.knowledge.wiktionary_api.sleep", clock.append)
+    monkeypatch.setattr("kegcl.knowledge._sources.wiktionary_api.monotonic", lambda: sum(clock))
+    monkeypatch.setattr("kegcl.knowledge._sources.wiktionary_api.sleep", clock.append)
     api = client(rate=30)
     for term in "abcabc":
         glosses(api, term)

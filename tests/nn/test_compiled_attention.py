@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from kegcl.nn._additive_attention import attend
+from kegcl.nn._kernels.additive_attention import attend
 from kegcl.nn.graph import edge_kind_count
 from tests.factories import random_structure
 from tests.oracles import assert_same_function, features

@@ -12,7 +12,7 @@ from torch.testing import assert_close
 from torch_geometric.nn import ChebConv, GATConv, GCNConv, RGCNConv
 
 from kegcl.nn import gcn
-from kegcl.nn._features import Projection, SparseFeatures, dropout
+from kegcl.nn._kernels.features import Projection, SparseFeatures, dropout
 from kegcl.nn.dot_product_attention import DotProductAttention
 from kegcl.nn.gat import GraphAttention
 from kegcl.nn.graph import GraphBatch

@@ -7,8 +7,8 @@ from torch.testing import assert_close
 from torch_geometric.nn import GATConv
 from torch_geometric.utils import softmax
 
-from kegcl.nn._segments import group_cross_entropy, group_softmax
-from kegcl.nn._sparse import Adjacency, weighted_sum
+from kegcl.nn._kernels.segments import group_cross_entropy, group_softmax
+from kegcl.nn._kernels.sparse import Adjacency, weighted_sum
 from kegcl.nn.attention import EdgeKindAttention
 from kegcl.nn.graph import edge_kind_count
 from kegcl.nn.scattering import EdgeScattering
@@ -75,3 +75,10 @@ def test_group_cross_entropy_with_groups_of_different_sizes():
     assert_same_function(
         group_cross_entropy(logits, group, torch.tensor([1, 4])), expected, [logits]
     )
+
+
+def test_a_torch_without_the_private_edge_product_gets_the_plain_one(monkeypatch):
+    monkeypatch.setattr("kegcl.nn._kernels.sparse._PRIVATE_EDGE_DOT", "_no_such_operation")
+    for edges in (0, 60):
+        test_weighted_sum(7, edges)
+    test_attention_equals_gatconv(1)

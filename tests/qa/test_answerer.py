@@ -10,9 +10,9 @@ import pytest
 import torch
 
 import kegcl
-from kegcl._checksums import sealed
+from kegcl._io.checksums import _checksum
 from kegcl.knowledge.concept_vectors import ConceptVectors
-from kegcl.qa.questions import load_questions
+from kegcl.qa._data.questions import load_questions
 from tests.factories import tiny_params
 
 FISH = ("Where do fish live?", ["river", "desert", "qwzx"])
@@ -59,7 +59,7 @@ def test_copy_needs_no_other_file_and_no_pickle(sample_model, copy, tiny_lm, mon
     assert tiny_lm not in texts
     header = json.loads((copy / "model.json").read_text())
     header["params"]["lm"]["name"] = header["params"]["sentence_encoder"]["name"] = "gone"
-    (copy / "model.json").write_text(json.dumps(sealed(header)))
+    (copy / "model.json").write_text(json.dumps(header | {"checksum": _checksum(header)}))
     assert {path.suffix for path in copy.rglob("*.*")} == {".json", ".parquet", ".safetensors"}
     (copy / "lm/pytorch_model.bin").write_bytes(pickle.dumps(None))
     monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("read a pickle"))

@@ -7,7 +7,7 @@ import pytest
 
 from kegcl.params import ModelParams
 from kegcl.presets import load_preset
-from kegcl.qa.run_records import parse_run_record
+from kegcl.qa._modeling.run_records import parse_run_record
 from tests.commands import kegcl_in, run, set_author
 
 

@@ -3,8 +3,8 @@ from transformers import AutoTokenizer
 
 from kegcl.errors import KegclError
 from kegcl.params import ContextParams
-from kegcl.qa.context_builder import ContextBuilder
-from kegcl.qa.descriptions import Definition, Description
+from kegcl.qa._data.descriptions import Definition, Description
+from kegcl.qa._prepare.contexts import ContextBuilder
 from tests.factories import question
 
 DESCRIBED = Description("q", Definition("", "", "", "h h h h"), [Definition("", "", "", "j j")])

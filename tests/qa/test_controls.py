@@ -15,10 +15,11 @@ import kegcl
 from kegcl.errors import KegclError
 from kegcl.nn.augmentation import AdaptiveAugmentation
 from kegcl.nn.edge_counts import EdgeCounter
-from kegcl.nn.text_encoder import TextEncoder
-from kegcl.qa.evaluation import predict, summarize
-from kegcl.qa.examples import Examples
-from kegcl.qa.training import chance_warning, new_model, train_model
+from kegcl.qa._data.predictions import summarize
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.training import chance_warning, new_model, train_model
+from kegcl.text._backbone import TextEncoder
 from tests.commands import assert_answers_as_evaluated
 from tests.factories import random_examples, tiny_params
 

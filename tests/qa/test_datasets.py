@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from kegcl.errors import KegclError
-from kegcl.qa.datasets import read_dataset
+from kegcl.qa._reading.datasets import read_dataset
 from tests.factories import question_params, write_files
 
 

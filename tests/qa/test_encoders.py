@@ -12,7 +12,7 @@ from kegcl.errors import KegclError
 from kegcl.nn.encoders import ENCODERS
 from kegcl.params import ENCODER_NAMES
 from kegcl.presets import preset_text
-from kegcl.qa.training import new_model
+from kegcl.qa._modeling.training import new_model
 from tests.commands import assert_answers_as_evaluated, kegcl_in
 from tests.factories import random_examples, tiny_changes, tiny_params
 

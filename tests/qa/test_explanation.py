@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 import torch
 
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.graph import Fact
-from kegcl.pretrained import load_encoder
-from kegcl.qa._edge_effects import EdgeEffects
-from kegcl.qa._routes import ranked_routes
-from kegcl.qa.answers import FactPath
-from kegcl.qa.examples import Examples
-from kegcl.qa.model import KegclModel
-from kegcl.qa.questions import load_questions
-from kegcl.qa.subgraphs import NodeType
-from kegcl.ragged import Ragged
+from kegcl.qa._answering.explanation import EdgeEffects, ranked_routes
+from kegcl.qa._answering.results import FactPath
+from kegcl.qa._data.questions import load_questions
+from kegcl.qa._data.subgraphs import NodeType
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.model import KegclModel
+from kegcl.qa._modeling.scoring import score_batch
+from kegcl.text._pretrained import load_encoder
 from tests.factories import SAMPLE, random_examples, tiny_params
 
 
@@ -50,7 +50,7 @@ def test_effect_is_the_fall_in_score_once_the_edges_are_deleted(tiny_lm, device)
     model.eval().to(device)
     checked = 0
     for at in range(4):
-        effects = EdgeEffects(model, examples, at)
+        effects = EdgeEffects(model, examples, at, score_batch(model, examples, np.array([at])))
         for choice, routes in enumerate(effects.strongest_routes(3)):
             for route, drop in routes:
                 batch = without(examples, effects.pairs[choice], route.edges).batch(np.array([at]))

@@ -8,10 +8,10 @@ import pytest
 
 import kegcl
 from kegcl.knowledge.graph import KnowledgeGraph
-from kegcl.qa.groundings import Grounding, load_groundings
-from kegcl.qa.questions import load_questions
-from kegcl.qa.retrieval import PairRetriever
-from kegcl.qa.subgraphs import HINT_COUNT
+from kegcl.qa._data.groundings import Grounding, load_groundings
+from kegcl.qa._data.questions import load_questions
+from kegcl.qa._data.subgraphs import HINT_COUNT
+from kegcl.qa._prepare.retrieval import PairRetriever
 from tests.commands import assert_answers_as_evaluated
 from tests.factories import question, tiny_params
 from tests.oracles import plain_subgraph, to_networkx

@@ -8,11 +8,12 @@ import transformers
 from torch.testing import assert_close
 
 from kegcl.errors import KegclError
-from kegcl.qa.evaluation import Prediction, predict, summarize
-from kegcl.qa.examples import Examples
-from kegcl.qa.model_folder import load_qa_model, save_qa_model
-from kegcl.qa.subgraphs import NodeType
-from kegcl.qa.training import new_model, train_model
+from kegcl.qa._data.predictions import Prediction, summarize
+from kegcl.qa._data.subgraphs import NodeType
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.model_folder import load_qa_model, save_qa_model
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.training import new_model, train_model
 from tests.factories import question, random_examples, tiny_params
 
 on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="only CPU training is deterministic")

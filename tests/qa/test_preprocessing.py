@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from kegcl.knowledge._linking.grounding import ConceptMatcher
 from kegcl.knowledge.glossary import Glossary, Sense, write_glossary
-from kegcl.knowledge.grounding import ConceptMatcher
-from kegcl.qa.describer import Describer
-from kegcl.qa.groundings import ground_questions, grounding_metrics
-from kegcl.qa.retrieval import PairRetriever
-from kegcl.qa.subgraphs import NodeType
+from kegcl.qa._data.subgraphs import NodeType
+from kegcl.qa._prepare.describing import Describer
+from kegcl.qa._prepare.grounding import ground_questions, grounding_metrics
+from kegcl.qa._prepare.retrieval import PairRetriever
 from tests.factories import graph_of, question
 
 GRAPH = graph_of(

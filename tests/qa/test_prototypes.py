@@ -9,10 +9,10 @@ from benchmarks.prototypes import facts_as_text, paths_first, pretraining
 from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import term_text
-from kegcl.qa.contexts import Contexts
-from kegcl.qa.subgraphs import NodeType, Subgraphs
-from kegcl.qa.training import new_model
-from stages._examples import load_splits
+from kegcl.qa._data.contexts import Contexts
+from kegcl.qa._data.subgraphs import NodeType, Subgraphs
+from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.qa._modeling.training import new_model
 from tests.factories import tiny_params
 
 

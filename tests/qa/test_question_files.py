@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
-from kegcl.qa.question_files import read_question_file
+from kegcl.qa._reading.question_files import read_question_file
 from tests.factories import question, write_files
 
 QUESTIONS = [

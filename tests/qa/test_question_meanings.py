@@ -10,8 +10,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from kegcl.errors import KegclError
-from kegcl.qa.datasets import read_dataset
-from kegcl.qa.question_files import read_question_file
+from kegcl.qa._reading.datasets import read_dataset
+from kegcl.qa._reading.question_files import read_question_file
 from tests.factories import CASES, question_params, write_files
 from tests.imports import ROOT
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kegcl.qa._report.statistics import Traits, accuracy, calibration, slices
-from kegcl.qa.evidence import Evidence
+from kegcl.qa._data.findings import Evidence
+from kegcl.qa._reporting.statistics import Traits, accuracy, calibration, slices
 from tests.commands import kegcl_in
 from tests.factories import tiny_params
 

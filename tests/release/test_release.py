@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from kegcl.qa.descriptions import load_descriptions
+from kegcl.qa.groundings import load_groundings
 from ruamel.yaml import YAML
 
 import kegcl
@@ -22,8 +24,6 @@ from kegcl.knowledge.glossary import Glossary
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import load_params
 from kegcl.presets import PRESETS
-from kegcl.qa.descriptions import load_descriptions
-from kegcl.qa.groundings import load_groundings
 from kegcl.sift.params import load_sift_params
 from kegcl.sift.presets import SIFT_PRESETS
 from kegcl.training.checkpoints import Checkpoints

@@ -3,7 +3,7 @@
 from contextlib import chdir
 from importlib import import_module
 
-from kegcl.presets import _apply
+from kegcl._io.param_files import with_changes
 from kegcl.sift.presets import load_sift_preset
 from tests.imports import ROOT
 
@@ -28,7 +28,7 @@ def tiny_changes(tiny_lm, **changes):
         "graph": {"width": 8, "bases": 3},
         "train": quick,
     }
-    return _apply(changes, tiny)
+    return with_changes(tiny, changes)
 
 
 def tiny_params(tiny_lm, **changes):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from kegcl.errors import InputError
-from kegcl.sift._conllu import read_conllu
+from kegcl.sift._graphs.conllu import read_conllu
 from tests.factories import write_files
 
 SENTENCE = """# sent_id = one

@@ -6,11 +6,11 @@ import torch
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
-from kegcl.pretrained import load_tokenizer
+from kegcl.sift._data.tasks import Example, Task
+from kegcl.sift._graphs.parses import Arc, spaced
+from kegcl.sift._modeling.labeler import Labeler
 from kegcl.sift._pieces import tokenize
-from kegcl.sift.labeler import Labeler
-from kegcl.sift.parses import Arc, spaced
-from kegcl.sift.tasks import Example, Task
+from kegcl.text._pretrained import load_tokenizer
 from tests.sift.factories import tiny_params
 
 LIMIT = 12

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from kegcl.errors import InputError
-from kegcl.sift.parse_files import GivenParses, read_parse_file, read_treebank
-from kegcl.sift.parses import Arc, Parse, load_parses, save_parses
+from kegcl.sift._graphs.parse_files import GivenParses, read_parse_file, read_treebank
+from kegcl.sift._graphs.parses import Arc, Parse, load_parses, save_parses
 from tests.factories import write_files
 
 SDP = """#SDP 2015

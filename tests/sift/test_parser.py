@@ -3,14 +3,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kegcl.sift._decoding import best_tree
-from kegcl.sift._tokenization import MAX_SENTENCE_WORDS, Tokenization
-from kegcl.sift.parse_files import read_treebank
-from kegcl.sift.parser import Parser
-from kegcl.sift.parser_intervals import interval, resampled_scores
-from kegcl.sift.parser_scores import parse_scores
-from kegcl.sift.parser_training import train_parser
-from kegcl.sift.parses import Arc, joined, spaced
+from kegcl.sift._graphs.parse_files import read_treebank
+from kegcl.sift._graphs.parses import Arc, joined, spaced
+from kegcl.sift._parsing.decoding import best_tree
+from kegcl.sift._parsing.parser import Parser
+from kegcl.sift._parsing.scores import interval, parse_scores, resampled_scores
+from kegcl.sift._parsing.tokenization import MAX_SENTENCE_WORDS, Tokenization
+from kegcl.sift._parsing.training import train_parser
 from tests.sift.factories import SAMPLE, tiny_params
 
 

@@ -13,12 +13,12 @@ from safetensors.numpy import load_file, save_file
 import kegcl.sift
 from kegcl.errors import KegclError
 from kegcl.sift import paths
-from kegcl.sift.efficiency import downsampled
+from kegcl.sift._analysis.efficiency import downsampled
+from kegcl.sift._data.tasks import Task
+from kegcl.sift._graphs.parse_files import read_parse_file
+from kegcl.sift._graphs.parses import load_parses
 from kegcl.sift.params import PARAMS_FILE, load_sift_params
-from kegcl.sift.parse_files import read_parse_file
-from kegcl.sift.parses import load_parses
 from kegcl.sift.presets import load_sift_preset, sift_preset_text
-from kegcl.sift.tasks import Task
 from tests.commands import kegcl_in
 from tests.factories import write_files
 from tests.imports import ROOT
@@ -63,7 +63,7 @@ def test_each_model_labels_new_texts_as_it_was_evaluated(tmp_path, tiny_lm, mode
 def test_second_run_gives_the_same_and_neither_trains_a_parser_nor_parses(
     trained, tmp_path, tiny_lm, monkeypatch
 ):
-    monkeypatch.delattr("kegcl.sift.parser.Parser.parse_words")
+    monkeypatch.delattr("kegcl.sift._parsing.parser.Parser.parse_words")
     assert metrics(run_sift(tmp_path, tiny_params(tiny_lm)), "eval") == metrics(trained, "eval")
 
 

@@ -7,10 +7,10 @@ from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 from kegcl.errors import KegclError
-from kegcl.sift._metrics import METRICS
-from kegcl.sift.analyses import diagnostic_correlations, hans_accuracies
-from kegcl.sift.glue import LAYOUTS, read_diagnostics, read_glue, read_hans, read_in_layout
-from kegcl.sift.own_tables import read_own_task
+from kegcl.sift._analysis.inference import diagnostic_correlations, hans_accuracies
+from kegcl.sift._data.glue import LAYOUTS, read_diagnostics, read_glue, read_hans, read_in_layout
+from kegcl.sift._data.own_tables import read_own_task
+from kegcl.sift._modeling.metrics import METRICS
 from kegcl.sift.presets import load_sift_preset
 from tests.factories import write_files
 

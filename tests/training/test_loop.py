@@ -3,7 +3,6 @@ import torch
 from torch import nn
 from torch.testing import assert_close
 
-from kegcl._prefetch import prefetched
 from kegcl.errors import KegclError
 from tests.regression import POINTS, Regression, train
 
@@ -92,10 +91,3 @@ def test_running_out_of_memory_names_the_parameter_to_lower():
 
     with pytest.raises(KegclError, match=r"out of .*memory; lower train\.batch_size \(4\)"):
         train(Hungry(), batch_size=4)
-
-
-def test_prefetching_keeps_the_order_and_stays_one_ahead():
-    asked = []
-    results = prefetched(str, (asked.append(each) or each for each in range(5)))
-    assert (next(results), asked) == ("0", [0, 1])
-    assert list(results) == ["1", "2", "3", "4"]

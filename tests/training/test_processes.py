@@ -11,7 +11,6 @@ from functools import partial
 import pandas as pd
 import pytest
 import torch
-from accelerate.state import AcceleratorState
 from torch.testing import assert_close
 
 from kegcl.errors import KegclError
@@ -28,9 +27,6 @@ def on_the_cpu(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # loopback
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    AcceleratorState._reset_state(reset_partial_state=True)
-    yield
-    AcceleratorState._reset_state(reset_partial_state=True)
 
 
 def free_port():

@@ -1,0 +1,1 @@
+"""Finding a graph's concepts and a glossary's senses in English text, with spaCy."""

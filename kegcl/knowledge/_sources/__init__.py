@@ -1,0 +1,1 @@
+"""Readers of ConceptNet, Wiktionary and users' own graphs and glossaries."""

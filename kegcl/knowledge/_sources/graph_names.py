@@ -1,0 +1,113 @@
+"""The names of a user's concepts: in lower case, except where case tells two apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import regex
+
+from kegcl._runtime.messages import listed, note, warn
+from kegcl.knowledge._linking.tokens import MINUS
+from kegcl.knowledge.terms import ARTICLES, normalize_term
+
+_LONGEST_ABBREVIATION = 5
+_MINUS = regex.compile(MINUS)
+_LETTER_A = re.compile(r"(?<=\w[ _-])A(?=[ _-]\w)")
+# As in "vitamin A deficiency", where a title would go on with a capital.
+_LETTER_A_FOR_SURE = re.compile(r"(?<=\w[ _-])A(?=[ _-][a-z])")
+# Readers refuse these, so no name holds them.
+_FOR_A, _FOR_MINUS = "\ud800", "\ud801"
+# Addresses, otter.n.01, /m/0x67 and GO:0008150.
+_CODE = re.compile(
+    r"<?\w+://\S+|\S+\.[nvars]\.\d+|_*\S+_(NN|VB|JJ|RB)_\d+|/\w+/\S+|[A-Za-z]+::?\S*\d\S*"
+    r"|[A-Za-z]{1,4}[_-]?\d{5,}|\d{8,}|[a-z]+:\w+"
+)
+# A few of these are years or proteins.
+_NUMBERED = re.compile(r"[A-Za-z]?\d+")
+_SHARE_OF_CODES = 0.05
+
+
+def concept_names(texts: Sequence[str], path: Path) -> list[str]:
+    """A name for each distinct text. Texts that get one name are one concept."""
+    names = list(map(_name, texts))
+    spellings = defaultdict(list)
+    for text, name in zip(texts, names, strict=True):
+        spellings[name].append(text)
+    # Where longer names come in capitals too, capitals say nothing.
+    shouted = [own for own in spellings.values() if _is_shouted(own)]
+    is_careless = sum(not all(map(str.isupper, own)) for own in shouted) > 1
+    is_careless |= 2 * sum(map(str.isupper, texts)) > len(texts) and bool(shouted)
+    apart = set() if is_careless else {name for name in spellings if _collides(name, spellings)}
+    for are_apart, outcome in ((False, "one concept"), (True, "kept apart")):
+        if pairs := [
+            " and ".join(words[:2])
+            for name, own in spellings.items()
+            if len(own) > 1 and (name in apart) == are_apart
+            if len(words := [each for each in own if _is_word(each)]) > 1
+        ]:
+            note(f"{path}: names that differ only in case are {outcome}: {listed(pairs, most=3)}")
+    _warn_of_codes(texts, path)
+
+    def final(text: str, name: str) -> str:
+        if name in apart and _is_word(text):
+            return text
+        # "Hepatitis A Vaccine" beside "hepatitis vaccine".
+        has_twin = len(spellings[name]) > 1 and _LETTER_A.search(text)
+        if has_twin and any(
+            ARTICLES.isdisjoint(re.split("[ _-]", each.lower())) for each in spellings[name]
+        ):
+            return _name(text, _LETTER_A)
+        return name
+
+    return list(map(final, texts, names))
+
+
+def _name(text: str, letter_a: re.Pattern[str] = _LETTER_A_FOR_SURE) -> str:
+    # Extracts of ConceptNet often keep its addresses.
+    term = text.split("/")[3] if text.startswith("/c/en/") else text
+    marked = _MINUS.sub(_FOR_MINUS, letter_a.sub(_FOR_A, term))
+    return normalize_term(marked).replace(_FOR_A, "A").replace(_FOR_MINUS, "-") or text
+
+
+def _is_word(text: str) -> bool:
+    return text.isalnum()
+
+
+def _is_abbreviation(text: str) -> bool:
+    return _is_word(text) and len(text) <= _LONGEST_ABBREVIATION and text[1:] != text[1:].lower()
+
+
+def _is_shouted(spellings: list[str]) -> bool:
+    return any(
+        each.isupper() and not _is_abbreviation(each) and len(each) > 5 for each in spellings
+    )
+
+
+def _collides(name: str, spellings: dict[str, list[str]]) -> bool:
+    """As CO does with Co, RAM with ram and AIDS with aid, but not DNA with dna."""
+    own = list(filter(_is_word, spellings[name]))
+    if not any(map(_is_abbreviation, own)):
+        return False
+    if own[0].endswith("S") and name[:-1] in spellings:
+        return True
+    if len(own) < 2 or (len(name) == 2 and name.title() in own):  # an element's symbol
+        return len(own) > 1
+    from kegcl.knowledge._linking.lexicon import english_lexicon
+
+    return english_lexicon().is_common_word(name)
+
+
+def _warn_of_codes(texts: Sequence[str], path: Path) -> None:
+    codes = [text for text in texts if _CODE.fullmatch(text) and not text.startswith("/c/en/")]
+    if len(numbered := list(filter(_NUMBERED.fullmatch, texts))) > max(
+        len(codes), 0.7 * len(texts)
+    ):
+        codes = numbered
+    if codes:
+        say = warn if len(codes) >= _SHARE_OF_CODES * len(texts) else note
+        say(
+            f"{path}: {len(codes):,} of {len(texts):,} names ({len(codes) / len(texts):.0%}) look "
+            f"like addresses or codes, which questions seldom use, such as {codes[0]!r:.80}. "
+            "Give concepts as words"
+        )

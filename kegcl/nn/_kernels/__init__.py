@@ -1,0 +1,1 @@
+"""The sparse and compiled operations behind the layers. tests/oracles.py has plain versions."""

@@ -1,0 +1,1 @@
+"""A trained model on new questions, and the reasons for its answers."""

@@ -1,0 +1,177 @@
+"""A trained model that takes new questions."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from kegcl._io.files import copy_files, require_only
+from kegcl._io.last_good import usable_model
+from kegcl._runtime.hardware import Device
+from kegcl.errors import InputError, KegclError
+from kegcl.knowledge._schema import GraphSchema
+from kegcl.knowledge.concept_vectors import ConceptVectors
+from kegcl.knowledge.glossary import Glossary, SenseSource
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.params import ModelParams
+from kegcl.qa._answering.explanation import explain, new_answer
+from kegcl.qa._answering.results import Answer, Explanation
+from kegcl.qa._data.findings import Evidence, Findings
+from kegcl.qa._data.questions import Question
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.model_folder import (
+    KnowledgeFiles,
+    refuse_shuffled,
+    scoring_model,
+    tokenizer_folder,
+)
+from kegcl.qa._modeling.model_header import MODEL_FORMAT, stored_header
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._prepare.contexts import ContextBuilder
+from kegcl.qa._prepare.format_one import ReleasedPreprocessor
+from kegcl.qa._prepare.preprocessor import Preprocessor
+from kegcl.qa._reading.typed_questions import checked_question, typed_question
+from kegcl.text._sentences import SentenceEncoder
+from kegcl.training.history import History
+
+
+class Answerer:
+    """A trained model that takes new questions. `kegcl.load` and `kegcl.train` make one.
+
+    It reads `folder` and nothing else. `more_senses`, such as a `WiktionaryApi`, is asked for terms
+    that the model's glossary lacks, in place of the API's replies that the model stores.
+    """
+
+    #: The losses and dev results of its training. None for a model that was loaded.
+    history: History | None = None
+
+    def __init__(
+        self,
+        folder: str | PathLike[str],
+        *,
+        device: Device = None,
+        more_senses: SenseSource | None = None,
+        trusted_encoder: str | None = None,
+    ) -> None:
+        folder = usable_model(Path(folder).expanduser(), MODEL_FORMAT.header)
+        self._open(folder, device, trusted_encoder, more_senses)
+        _ = self._preparation  # so that all is read, and any fault is found, now
+
+    @classmethod
+    def _just_trained(cls, folder: Path, device: Device, params: ModelParams) -> Self:
+        """Its knowledge is read only for a new question, which a control cannot take."""
+        model = cls.__new__(cls)
+        model._open(folder, device, params.graph.encoder, None)
+        return model
+
+    def _open(
+        self, folder: Path, device: Device, trusted: str | None, more_senses: SenseSource | None
+    ) -> None:
+        self._model = scoring_model(folder, device, trusted_encoder=trusted)
+        self._folder, self._stored = folder.absolute(), stored_header(folder)
+        self._more_senses = more_senses
+
+    @cached_property
+    def _preparation(self) -> tuple[Preprocessor, ContextBuilder]:
+        refuse_shuffled(self._model)
+        files, device = KnowledgeFiles.of_model(self._folder), next(self._model.parameters()).device
+        preprocessor = (ReleasedPreprocessor if self._stored.version == 1 else Preprocessor)(
+            self.params,
+            KnowledgeGraph.load(files.graph),
+            [Glossary(files.glossary), self._more_senses or Glossary(files.api_senses)],
+            SentenceEncoder.load(files.sentence_encoder, device=device),
+            known=ConceptVectors.load(files.vectors),
+        )
+        return preprocessor, ContextBuilder(
+            str(tokenizer_folder(self._folder)), self.params.context
+        )
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the model with its graph and glossary, so that `kegcl.load` needs nothing else.
+
+        `folder` must be new, empty or an earlier model. One with files of yours is refused.
+        """
+        target = Path(folder).expanduser()
+        if stored_header(self._folder, verify=True) != self._stored:
+            raise InputError(self._folder, "has been replaced by another model since this was read")
+        is_model = (target / MODEL_FORMAT.header).is_file()
+        require_only(
+            target, [*stored_header(target).files, MODEL_FORMAT.header] if is_model else []
+        )
+        copy_files(self._folder, [*self._stored.files, MODEL_FORMAT.header], target)
+
+    @property
+    def schema(self) -> GraphSchema:
+        """That of the subgraphs which the model reads."""
+        return self._model.schema
+
+    @property
+    def params(self) -> ModelParams:
+        """The parameters that the model was trained with."""
+        return self._model.params
+
+    def answer(
+        self,
+        question: str,
+        choices: Sequence[str],
+        *,
+        concept: str | None = None,
+        passage: str | None = None,
+    ) -> Answer:
+        """Score the choices, a list of texts or a mapping from labels to texts.
+
+        `concept` is the word to define, as CommonsenseQA's `question_concept` is. `passage` is
+        read before the question, and is not grounded.
+        """
+        return self.answer_many([typed_question(question, choices, concept, passage)])[0]
+
+    def answer_many(self, questions: Iterable[Question]) -> list[Answer]:
+        """The same answers as one at a time, in batches."""
+        checked = [checked_question(each, number) for number, each in enumerate(questions, 1)]
+        if not checked:
+            return []
+        _, examples = self._prepare(checked)
+        scored = predict(self._model, examples, batch_size=self.params.train.batch_size)
+        return [new_answer(each.question, each.scores) for each in scored]
+
+    def explain(
+        self,
+        question: str,
+        choices: Sequence[str],
+        *,
+        concept: str | None = None,
+        passage: str | None = None,
+        paths: int = 3,
+    ) -> Explanation:
+        """The answer, all that the model read, and up to `paths` paths for each choice."""
+        if paths < 0:
+            raise KegclError(f"paths must not be negative, got {paths}")
+        prepared = self._prepare([typed_question(question, choices, concept, passage)])
+        return explain(self._model, *prepared, 0, paths=paths)
+
+    def inspect(
+        self, question: str, choices: Sequence[str], *, concept: str | None = None
+    ) -> Evidence:
+        """The grounded spans, definitions and subgraphs, without scoring them."""
+        preprocessor, _ = self._preparation
+        return preprocessor.find([typed_question(question, choices, concept)]).evidence(0)
+
+    def _prepare(self, questions: Sequence[Question]) -> tuple[Findings, Examples]:
+        preprocessor, builder = self._preparation
+        findings = preprocessor.find(questions, subgraphs=self._model.reasoner is not None)
+        contexts = builder.build(questions, findings.descriptions)
+        return findings, Examples(questions, contexts, findings.subgraphs)
+
+
+def load(
+    folder: str | PathLike[str] = "data/model",
+    *,
+    device: Device = None,
+    trusted_encoder: str | None = None,
+) -> Answerer:
+    """A trained model, on `device` or else on a GPU where there is one. Nothing is downloaded.
+
+    A model with a graph encoder of your own loads only if `trusted_encoder` is its import path.
+    """
+    return Answerer(folder, device=device, trusted_encoder=trusted_encoder)

@@ -1,0 +1,136 @@
+"""Explaining an answer by the paths without which its score falls most."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.special import softmax
+
+from kegcl._io.ragged import offsets_from_lengths
+from kegcl.qa._answering.results import Answer, Explanation, FactPath
+from kegcl.qa._data.findings import Findings
+from kegcl.qa._data.questions import Question
+from kegcl.qa._data.subgraphs import NodeType, Subgraphs
+from kegcl.qa._modeling.batches import Examples, batch_subgraphs
+from kegcl.qa._modeling.model import KegclModel
+from kegcl.qa._modeling.scoring import ScoredBatch, score_batch
+
+# The gradient proposes this many routes beyond those wanted, and removing each one decides.
+_SPARE_ROUTES = 9
+_GRAPHS_A_BATCH = 64
+
+
+class Route(NamedTuple):
+    """Positions among one subgraph's nodes and edges, in order from the question's end."""
+
+    nodes: tuple[int, ...]
+    edges: tuple[int, ...]
+
+
+def new_answer(question: Question, scores: np.ndarray) -> Answer:
+    return Answer(question, scores.tolist(), softmax(scores.astype(float)).tolist())
+
+
+def explain(
+    model: KegclModel, findings: Findings, examples: Examples, at: int, *, paths: int
+) -> Explanation:
+    """Question `at` of both `findings` and `examples`, with up to `paths` paths for each choice."""
+    question, evidence = findings.questions[at], findings.evidence(at)
+    scored = score_batch(model, examples, np.array([at]))
+    scores = scored.scores.cpu().numpy()
+    if model.reasoner is None or not paths:
+        return Explanation(new_answer(question, scores), evidence, [[] for _ in question.choices])
+    effects = EdgeEffects(model, examples, at, scored)
+    alone = np.eye(len(question.choices))
+    found = [
+        [
+            FactPath(
+                concepts=[evidence.choices[choice].nodes[node].concept for node in route.nodes],
+                facts=[evidence.choices[choice].facts[edge] for edge in route.edges],
+                effect=drop,
+                probability_without=float(softmax(scores - drop * alone[choice])[choice]),
+            )
+            for route, drop in routes
+        ]
+        for choice, routes in enumerate(effects.strongest_routes(paths))
+    ]
+    return Explanation(new_answer(question, scores), evidence, found)
+
+
+class EdgeEffects:
+    """Example `at` of `examples`. The language model runs once, however many edges are tried."""
+
+    def __init__(self, model: KegclModel, examples: Examples, at: int, scored: ScoredBatch) -> None:
+        if examples.subgraphs is None or (graphs := scored.batch.graphs) is None:
+            raise ValueError("the examples have no subgraphs")
+        self._model, self._subgraphs, self._z = model, examples.subgraphs, scored.z
+        self.pairs = examples.pairs(np.array([at]))
+        self._edge_counts = np.array([len(self._subgraphs.head[pair]) for pair in self.pairs])
+        with torch.enable_grad():
+            weight = self._z.new_ones(graphs.edge_type.shape, requires_grad=True)
+            scores = model.score_encoded(self._z, graphs, weight)
+            # The term of zero is for an encoder that reads no edges.
+            (gradient,) = torch.autograd.grad(scores.sum() + 0 * weight.sum(), weight)
+        #: [choices]: with every weight at 1, which rounds as the removals do.
+        self.scores: np.ndarray = scores.detach().cpu().numpy()
+        #: For each choice, ∂ score / ∂ weight of each edge. The context node's edges come last.
+        self.gradients = np.split(gradient.cpu().numpy(), self._edge_counts.cumsum())[:-1]
+
+    @torch.no_grad()
+    def drops(self, removals: Sequence[tuple[int, Sequence[int]]]) -> list[float]:
+        """For each (choice, edges), how far the choice's score falls without those edges."""
+        drops = []
+        for start in range(0, len(removals), _GRAPHS_A_BATCH):
+            part = removals[start : start + _GRAPHS_A_BATCH]
+            choices = [choice for choice, _ in part]
+            graphs = batch_subgraphs(self._subgraphs, self.pairs[choices]).to(self._z.device)
+            first_edge = offsets_from_lengths(self._edge_counts[choices]).tolist()
+            weight = self._z.new_ones(graphs.edge_type.shape)
+            weight[[first_edge[at] + edge for at, each in enumerate(part) for edge in each[1]]] = 0
+            scores = self._model.score_encoded(self._z[choices], graphs, weight)
+            drops += (self.scores[choices] - scores.cpu().numpy()).tolist()
+        return drops
+
+    def strongest_routes(self, count: int) -> list[list[tuple[Route, float]]]:
+        """For each choice, up to `count` routes whose removal lowers its score, and by how much."""
+        # Without a gradient, the edges are not read, and a removal would measure rounding alone.
+        if not any(gradient.any() for gradient in self.gradients):
+            return [[] for _ in self.pairs]
+        proposed = [
+            ranked_routes(self._subgraphs, pair, gradient)[: count + _SPARE_ROUTES]
+            for pair, gradient in zip(self.pairs, self.gradients, strict=True)
+        ]
+        removals = [(at, route.edges) for at, routes in enumerate(proposed) for route in routes]
+        drops = iter(self.drops(removals))
+        measured = [[(route, next(drops)) for route in routes] for routes in proposed]
+        return [
+            sorted((each for each in routes if each[1] > 0), key=lambda each: -each[1])[:count]
+            for routes in measured
+        ]
+
+
+def ranked_routes(subgraphs: Subgraphs, pair: int, salience: np.ndarray) -> list[Route]:
+    """Routes of one edge or over one bridge, by their edges' total `salience` [edges].
+
+    Of the edges between two nodes only the most salient is used, so that no route repeats
+    another in other words.
+    """
+    head, tail = subgraphs.head[pair].tolist(), subgraphs.tail[pair].tolist()
+    kind, value = subgraphs.node_type[pair].tolist(), salience.tolist()
+    edge_to: dict[int, dict[int, int]] = defaultdict(dict)
+    for edge in np.argsort(salience, kind="stable").tolist():
+        edge_to[head[edge]][tail[edge]] = edge_to[tail[edge]][head[edge]] = edge
+    routes = []
+    for end in (node for node, each in enumerate(kind) if each == NodeType.ANSWER):
+        for middle, last in edge_to[end].items():
+            if kind[middle] == NodeType.QUESTION:
+                routes.append(Route((middle, end), (last,)))
+            elif kind[middle] == NodeType.BRIDGE:
+                routes += [
+                    Route((start, middle, end), (first, last))
+                    for start, first in edge_to[middle].items()
+                    if kind[start] == NodeType.QUESTION
+                ]
+    return sorted(routes, key=lambda route: -sum(value[edge] for edge in route.edges))

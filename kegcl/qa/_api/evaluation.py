@@ -1,0 +1,84 @@
+"""Evaluating from Python."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kegcl import paths
+from kegcl._io.checksums import file_sha256
+from kegcl.errors import KegclError
+from kegcl.qa._answering.answerer import Answerer
+from kegcl.qa._api.prepared import INPUT_KEYS, Prepared, differences
+from kegcl.qa._api.question_sets import QuestionSet, checked_split, unsplit_rows
+from kegcl.qa._data.predictions import Prediction, prediction_table, summarize
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.training.statistics import _warn_of_few
+
+# The files that a model has copies of, by their names in its folder.
+_KNOWLEDGE = {
+    "graph/concepts.parquet": paths.GRAPH / "concepts.parquet",
+    "graph/edges.parquet": paths.GRAPH / "edges.parquet",
+    "glossary.parquet": paths.GLOSSARY,
+    "sentence_encoder/model.safetensors": paths.SENTENCE_ENCODER / "model.safetensors",
+}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A model's results on some questions."""
+
+    #: The share that it got right of those with answers, or None if none has one.
+    accuracy: float | None
+    #: Their mean cross-entropy, or None likewise.
+    loss: float | None
+    #: A row for each question, with the columns of the pipeline's predictions.parquet.
+    predictions: pd.DataFrame = field(repr=False, compare=False)
+
+
+def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation:
+    """Score questions, as the `evaluate` stage does.
+
+    For `Prepared` data or a `QuestionSet`, `split` defaults to "dev". Keep "test" for the final
+    model. `data` may also be a file or rows, as for `read_questions`, which are all scored. All but
+    `Prepared` data is preprocessed with the model's own graph and glossary.
+    """
+    if not isinstance(model, Answerer):
+        raise KegclError(f"evaluate takes a trained model first, got {model!r:.40}")
+    if isinstance(data, Prepared):
+        predictions = _on_prepared(model, data, split := checked_split(split or "dev"))
+    else:
+        rows = unsplit_rows(data, model.params)
+        if isinstance(data, QuestionSet) and any(row.question.split for row in rows):
+            split = checked_split(split or "dev")
+            rows = [row for row in rows if row.question.split == split]
+        elif split:
+            raise KegclError("these questions have no splits; `read_questions` makes them")
+        answers = model.answer_many(row.question for row in rows)
+        predictions = [
+            Prediction(row.question, np.array(answer.scores, np.float32), row.answer)
+            for row, answer in zip(rows, answers, strict=True)
+        ]
+    if not predictions:
+        raise KegclError(f"there are no {split} questions")
+    _warn_of_few(split or "given", marked := sum(each.answer is not None for each in predictions))
+    figures = summarize(predictions) if marked else {}
+    table = prediction_table(predictions).to_pandas()
+    return Evaluation(figures.get("accuracy"), figures.get("loss"), table)
+
+
+def _on_prepared(model: Answerer, data: Prepared, split: str) -> list[Prediction]:
+    other = differences(data.params, model.params, INPUT_KEYS) + [
+        name.partition("/")[0].removesuffix(".parquet")
+        for name, path in _KNOWLEDGE.items()
+        if model._stored.files.get(name) != file_sha256(data._folder / path)
+    ]
+    if other:
+        raise KegclError(
+            f"this data and the model's differ in {', '.join(dict.fromkeys(other))}. To score its "
+            "questions with the model's own preprocessing, pass data.questions"
+        )
+    (examples,) = load_splits(model.params, split, project=data._folder)
+    return predict(model._model, examples, batch_size=model.params.train.batch_size)

@@ -1,0 +1,69 @@
+"""Scoring questions."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kegcl._runtime.messages import progress
+from kegcl.errors import KegclError
+from kegcl.knowledge._schema import GraphSchema
+from kegcl.qa._data.predictions import Prediction
+from kegcl.qa._modeling.batches import Examples, QuestionBatch
+from kegcl.qa._modeling.model import KegclModel
+from kegcl.training.processes import Process, from_all, this_process
+
+
+class ScoredBatch(NamedTuple):
+    """On the model's device."""
+
+    batch: QuestionBatch
+    #: [pairs, text_width]
+    z: Tensor
+    #: [pairs]
+    scores: Tensor
+
+
+@torch.no_grad()
+def score_batch(model: KegclModel, examples: Examples, members: np.ndarray) -> ScoredBatch:
+    """The one way from prepared questions to scores."""
+    if model.reasoner and examples.subgraphs:
+        _require_schema(model.schema, examples.subgraphs.schema)
+    if model.training:  # switching visits every layer, which shows in the time of one answer
+        model.eval()
+    batch = examples.batch(members).to(next(model.parameters()).device)
+    z = model._read(batch)
+    return ScoredBatch(batch, z, model._score(z, batch.graphs)[0])
+
+
+@torch.inference_mode()
+def predict(
+    model: KegclModel, examples: Examples, *, batch_size: int, together: bool = False
+) -> list[Prediction]:
+    """Score in float32, in which batch mates change a score by rounding alone.
+
+    With `together`, all processes of a run call this. They divide the work, and each gets it all.
+    """
+    scores: dict[int, np.ndarray] = {}
+    rank, processes = this_process() if together else Process()
+    batches = examples.plan(math.ceil(batch_size / processes), shuffle_seed=None)[rank::processes]
+    for members in progress(batches, label="Scoring", unit="batches"):
+        flat = score_batch(model, examples, members).scores.cpu()
+        parts = flat.split([len(examples.questions[at].choices) for at in members])
+        scores.update(zip(members, (part.numpy() for part in parts), strict=True))
+    if together:
+        scores = {at: each for part in from_all(scores) for at, each in part.items()}
+    return [
+        Prediction(question, scores[at], examples.answers[at] if examples.answers else None)
+        for at, question in enumerate(examples.questions)
+    ]
+
+
+def _require_schema(trained: GraphSchema, given: GraphSchema) -> None:
+    if other := [name for name, value in vars(trained).items() if value != getattr(given, name)]:
+        raise KegclError(
+            f"the subgraphs differ from the model's in their {' and '.join(other)}; prepare them "
+            "as its own were, or train it again"
+        )

@@ -1,0 +1,114 @@
+"""Training KE-GCL on preprocessed questions."""
+
+from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from kegcl._runtime.hardware import Device, _usable_device
+from kegcl.errors import KegclError
+from kegcl.params import ModelParams
+from kegcl.qa._data.predictions import summarize
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.model import KegclModel
+from kegcl.qa._modeling.scoring import predict
+from kegcl.text._pretrained import load_encoder
+from kegcl.training._hooks import Hook
+from kegcl.training.checkpoints import Checkpoints
+from kegcl.training.history import History
+from kegcl.training.loop import fit
+from kegcl.training.processes import this_process
+from kegcl.training.statistics import beats_guessing
+
+
+def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> KegclModel:
+    """An untrained model that fits `examples`, its new weights drawn from `params.seed`.
+
+    `lm` is an encoder to use in place of the one that `lm.name` names.
+    """
+    if examples.contexts.tokenizer != params.lm.name:
+        raise KegclError(
+            f"lm.name: the contexts were tokenised for {examples.contexts.tokenizer}; "
+            "run `dvc repro`"
+        )
+    torch.manual_seed(params.seed)
+    subgraphs = examples.subgraphs
+    return KegclModel(
+        lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout),
+        params,
+        relations=subgraphs.relations if subgraphs else [],
+        feature_width=subgraphs.vectors.width if subgraphs else 0,
+        schema=subgraphs.schema if subgraphs else None,
+    )
+
+
+def train_model(
+    params: ModelParams,
+    train: Examples,
+    dev: Examples,
+    *,
+    model: KegclModel | None = None,
+    checkpoints: Checkpoints | None = None,
+    device: Device = None,
+    hooks: Sequence[Hook] = (),
+) -> tuple[KegclModel, History]:
+    """The model of the epoch with the best dev accuracy. Test questions play no part.
+
+    `model` is one from `new_model`, where the caller needed it first.
+    """
+    model = model or new_model(params, train)
+    batch_size = params.train.batch_size
+    history = fit(
+        model,
+        _OwnPart(train),
+        learning_rates=model.learning_rates(),
+        validate=lambda: summarize(predict(model, dev, batch_size=batch_size, together=True)),
+        monitor="accuracy",
+        params=params.train,
+        seed=params.seed,
+        checkpoints=checkpoints,
+        memory_savers=_memory_savers(params),
+        device=device,
+        hooks=hooks,
+        # On a CPU, a worker would only take a core from the model.
+        prefetch=_usable_device(device).type == "cuda",
+    )
+    return model, history
+
+
+def chance_warning(history: History, dev: Examples) -> str | None:
+    """Unless the best epoch beat guessing by more than luck would in one run of twenty."""
+    accuracy = history.epochs[history.best_epoch - 1]["dev_accuracy"]
+    chances = [
+        question.choices.count(question.choices[answer]) / len(question.choices)
+        for question, answer in zip(dev.questions, dev.answers or [], strict=True)
+    ]
+    if beats_guessing(accuracy, chances, attempts=len(history.epochs)):
+        return None
+    return (
+        f"warning: this run is still at chance. Its dev accuracy, {accuracy:.1%} of "
+        f"{len(chances):,} questions, is within luck of guessing's {fmean(chances):.1%}. Try "
+        "another seed, a lower lm.learning_rate or more train.epochs."
+    )
+
+
+class _OwnPart:
+    """The batches of all processes' common plan, each cut down to this one's part."""
+
+    def __init__(self, examples: Examples) -> None:
+        rank, processes = this_process()
+        self.plan = examples.plan
+        self.batch = partial(examples.batch, rank=rank, processes=processes)
+
+
+def _memory_savers(params: ModelParams) -> list[str]:
+    lm, savers = params.lm, []
+    if not (lm.frozen or lm.gradient_checkpointing):
+        savers.append("set lm.gradient_checkpointing")
+    if not lm.frozen:
+        savers.append(f"lower context.max_tokens ({params.context.max_tokens})")
+    if params.graph.encoder != "none":
+        savers.append(f"lower retrieve.max_nodes ({params.retrieve.max_nodes})")
+    return savers

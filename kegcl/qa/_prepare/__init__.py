@@ -1,0 +1,1 @@
+"""From questions to the model's input: grounding, definitions, subgraphs and tokens."""

@@ -1,0 +1,148 @@
+"""Retrieving the subgraph of each (question, choice) pair."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kegcl._io.ragged import Ragged
+from kegcl._io.spool import concatenate_columns
+from kegcl._runtime.messages import progress
+from kegcl.knowledge._schema import HINTS
+from kegcl.knowledge.concept_vectors import ConceptVectors
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
+from kegcl.knowledge.terms import term_text
+from kegcl.qa._data.findings import Findings
+from kegcl.qa._data.groundings import Grounding
+from kegcl.qa._data.questions import Question
+from kegcl.qa._data.subgraphs import NodeType, Subgraphs
+from kegcl.qa._prepare.hints import HintFinder
+from kegcl.text._sentences import SentenceEncoder
+
+# Ranking takes some 50 bytes of scratch for each uncapped node, so it goes by chunks.
+_QUESTIONS_A_CHUNK = 512
+# Every candidate is embedded, and a question of hubs alone could name half of the graph.
+_MAX_BRIDGES = 5_000
+
+
+class Retrieved(NamedTuple):
+    subgraphs: Subgraphs
+    #: How many nodes each pair had before the cap.
+    uncapped_sizes: np.ndarray
+
+
+class PairRetriever:
+    """Finds a pair's grounded concepts and the bridges between them, and keeps the most relevant.
+
+    A node's relevance is its similarity to the question plus its similarity to the choice.
+    Encoding the two apart reads each question once, instead of once for every choice.
+    Concepts in `known`, which must come from the same encoder, are not embedded again.
+    """
+
+    def __init__(
+        self,
+        graph: KnowledgeGraph,
+        encoder: SentenceEncoder,
+        *,
+        max_nodes: int,
+        hints: bool = False,
+        known: ConceptVectors | None = None,
+    ) -> None:
+        self._known = known or ConceptVectors(
+            np.empty(0, np.int32), np.empty((0, encoder.width), np.float16)
+        )
+        self._is_known = np.zeros(len(graph.concepts), bool)
+        self._is_known[self._known.concepts] = True
+        self._graph = graph
+        self._retriever = SubgraphRetriever(graph)
+        self._encoder = encoder
+        self._max_nodes = max_nodes
+        self._gives_hints = hints
+
+    def extend(self, findings: Findings) -> Findings:
+        subgraphs, _ = self.retrieve(findings.questions, findings.groundings)
+        return replace(findings, subgraphs=subgraphs)
+
+    def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
+        starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
+        chunks = [slice(start, start + _QUESTIONS_A_CHUNK) for start in starts]
+        # Candidates are found twice, which is quick, so that only one chunk of them is ever held.
+        occurs, uncapped_sizes = np.zeros(len(self._graph.concepts), bool), []
+        for chunk in chunks:
+            nodes, _ = self._candidates(groundings[chunk])
+            occurs[nodes.values] = True
+            uncapped_sizes.append(nodes.lengths)
+        embedded, text_vector = self._embed(np.flatnonzero(occurs).astype(np.int32), questions)
+        # Ranking reads the rounded vectors, so that stored ones give the same subgraphs.
+        vectors, vector_row = embedded.vectors.astype(np.float32), np.cumsum(occurs) - 1
+        finder = HintFinder(self._retriever, self._graph.degree, vectors, vector_row)
+
+        def subgraphs_of(chunk: slice) -> dict[str, Ragged]:
+            nodes, node_type = self._candidates(groundings[chunk])
+            rows = nodes.with_values(vector_row[nodes.values])
+            pairs = [(each.text, choice) for each in questions[chunk] for choice in each.choices]
+            to_question, to_choice = (
+                similarities(vectors, rows, np.stack([text_vector[text] for text in texts]))
+                for texts in zip(*pairs, strict=True)
+            )
+            columns = self._cap_and_connect(nodes, node_type, to_question, to_choice)
+            if not self._gives_hints:
+                return columns | {"hints": Ragged.from_rows([[]] * len(nodes), np.float32)}
+            asked = np.stack([text_vector[each.text] for each in questions[chunk]])
+            return columns | {"hints": finder.hints(groundings[chunk], asked, nodes, columns)}
+
+        shown = progress(chunks, label="Subgraphs", unit="chunks")
+        columns: dict[str, Any] = concatenate_columns(map(subgraphs_of, shown))
+        subgraphs = Subgraphs(
+            ids=[question.id for question in questions for _ in question.choices],
+            relations=self._graph.relations,
+            vectors=embedded,
+            hint_names=HINTS * self._gives_hints,
+            **columns,
+        )
+        return Retrieved(subgraphs, np.concatenate(uncapped_sizes))
+
+    def _embed(
+        self, concepts: np.ndarray, questions: Sequence[Question]
+    ) -> tuple[ConceptVectors, dict[str, np.ndarray]]:
+        """The concepts' vectors, and those of the questions and choices by their text."""
+        known = self._is_known[concepts]
+        names = [term_text(self._graph.concepts[concept]) for concept in concepts[~known]]
+        texts = list({text for each in questions for text in (each.text, *each.choices)})
+        # One call, because most choices are also the name of a concept.
+        new = self._encoder.encode(names + texts)
+        vectors = np.empty((len(concepts), self._encoder.width), np.float16)
+        vectors[known], vectors[~known] = self._known.of(concepts[known]), new[: len(names)]
+        text_vector = dict(zip(texts, new[len(names) :].copy(), strict=True))
+        return ConceptVectors(concepts, vectors), text_vector
+
+    def _cap_and_connect(
+        self, nodes: Ragged, node_type: np.ndarray, to_question: np.ndarray, to_choice: np.ndarray
+    ) -> dict[str, Ragged]:
+        kept = most_relevant(
+            nodes, tier=node_type, relevance=to_question + to_choice, limit=self._max_nodes
+        )
+        for_nodes = {
+            "concept": nodes.values,
+            "node_type": node_type,
+            "question_similarity": to_question,
+            "choice_similarity": to_choice,
+        }
+        columns = {name: kept.with_values(each[kept.values]) for name, each in for_nodes.items()}
+        edges = self._retriever.edges(columns["concept"])
+        columns["pagerank"] = kept.with_values(pagerank(columns["concept"], edges))
+        return columns | edges._asdict()
+
+    def _candidates(self, groundings: Sequence[Grounding]) -> tuple[Ragged, np.ndarray]:
+        """Each pair's nodes before the cap, and their types."""
+        pairs = [
+            each.concepts(choice) for each in groundings for choice in range(len(each.choices))
+        ]
+        seeds = Ragged.from_rows([va + vq for va, vq in pairs])
+        nodes = self._retriever.nodes(seeds, max_bridges=max(_MAX_BRIDGES, self._max_nodes))
+        grounded = np.array([(len(va), len(vq)) for va, vq in pairs], np.int64).reshape(-1, 2)
+        counts = np.column_stack([grounded, nodes.lengths - grounded.sum(axis=1)])
+        types = np.array([NodeType.ANSWER, NodeType.QUESTION, NodeType.BRIDGE], np.int8)
+        return nodes, np.repeat(np.tile(types, len(pairs)), counts.ravel())

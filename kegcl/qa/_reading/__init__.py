@@ -1,0 +1,1 @@
+"""Questions from files, programs and official downloads, and the checks before a run."""

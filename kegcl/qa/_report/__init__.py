@@ -1,1 +1,0 @@
-"""Self-contained HTML pages about a run and about one answer."""

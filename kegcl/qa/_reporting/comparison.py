@@ -1,0 +1,154 @@
+"""Comparing groups of runs that differ only in their seeds."""
+
+import json
+from collections.abc import Sequence
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kegcl._io.param_files import flat
+from kegcl.errors import KegclError
+from kegcl.qa._modeling.run_records import RunRecord
+from kegcl.training.statistics import Difference, paired_difference
+
+_VALUE_WIDTH, _LABEL_WIDTH = 28, 90
+
+
+class Group(NamedTuple):
+    label: str
+    #: The parameters that differ from the baseline's.
+    changes: dict[str, Any]
+    # A value for each run, in order of seed.
+    runs: list[str]
+    seeds: list[int]
+    accuracies: list[float]
+    mean: float
+    #: The standard deviation between seeds. None for one seed.
+    spread: float | None
+    #: From the baseline. None for the baseline itself.
+    difference: Difference | None
+
+
+class Comparison(NamedTuple):
+    dataset: str
+    split: str
+    questions: int
+    #: The baseline comes first.
+    groups: list[Group]
+
+
+def compare_runs(runs: Sequence[RunRecord], *, split: str = "dev") -> Comparison:
+    """The first run's group is the baseline."""
+    _check_questions(runs, split)
+    groups = _grouped(runs)
+    summaries = [_summary(group, groups[0], split) for group in groups]
+    # Equal parameters with other results, as after a change of code, go by their runs' names.
+    labels = [each.label for each in summaries]
+    named = [
+        each._replace(label=f"{each.label} ({_shortened(', '.join(each.runs), 40)})".lstrip())
+        if labels.count(each.label) > 1
+        else each
+        for each in summaries
+    ]
+    named[0] = named[0]._replace(label=f"baseline {named[0].label}".rstrip())
+    return Comparison(runs[0].params.dataset, split, len(runs[0].splits[split].correct), named)
+
+
+def _check_questions(runs: Sequence[RunRecord], split: str) -> None:
+    for run in runs:
+        if split not in run.splits:
+            raise KegclError(f"{run.name} has no {split} questions with answers")
+        own, first = run.splits[split], runs[0].splits[split]
+        if (own.questions, len(own.correct)) != (first.questions, len(first.correct)):
+            raise KegclError(
+                f"{run.name} ({run.params.dataset}) and {runs[0].name} ({runs[0].params.dataset}) "
+                f"have different {split} questions; name the runs to compare"
+            )
+
+
+def _grouped(runs: Sequence[RunRecord]) -> list[list[RunRecord]]:
+    """A run joins the first group of its parameters that lacks its seed. Repeats count once."""
+    groups: list[list[RunRecord]] = []
+    for at, run in enumerate(runs):
+        if any(run._replace(name=earlier.name) == earlier for earlier in runs[:at]):
+            continue
+        for group in groups:
+            if _settings(group[0]) == _settings(run) and run.params.seed not in _seeds(group):
+                group.append(run)
+                break
+        else:
+            groups.append([run])
+    return [sorted(group, key=lambda run: run.params.seed) for group in groups]
+
+
+def _summary(group: list[RunRecord], baseline: list[RunRecord], split: str) -> Group:
+    marks, usual = _marks(group, split), _settings(baseline[0])
+    changes = {key: value for key, value in _settings(group[0]).items() if value != usual.get(key)}
+    accuracies, difference = marks.mean(axis=1).tolist(), None
+    if group is not baseline:
+        same_seeds = _seeds(group) == _seeds(baseline)
+        difference = paired_difference(marks, _marks(baseline, split), same_seeds=same_seeds)
+    return Group(
+        label=_label(changes, usual),
+        changes=changes,
+        runs=[run.name for run in group],
+        seeds=_seeds(group),
+        accuracies=accuracies,
+        mean=fmean(accuracies),
+        spread=stdev(accuracies) if len(group) > 1 else None,
+        difference=difference,
+    )
+
+
+def _seeds(group: list[RunRecord]) -> list[int]:
+    return [run.params.seed for run in group]
+
+
+def _marks(group: list[RunRecord], split: str) -> np.ndarray:
+    return np.array([[mark == "1" for mark in run.splits[split].correct] for run in group], float)
+
+
+def _settings(run: RunRecord) -> dict[str, Any]:
+    sources = {"sources": {"format": "1"} | run.sources}
+    return flat(run.params.model_dump(by_alias=True, exclude={"seed"}) | sources)
+
+
+def _label(changes: dict[str, Any], usual: dict[str, Any]) -> str:
+    # A store's checksum also changes with how its source was read, and then tells nothing more.
+    is_explained = {
+        "sources.conceptnet": any(key.startswith("knowledge.") for key in changes),
+        "sources.wiktionary": "knowledge.columns" in changes,
+    }
+    if "sources.format" in changes:
+        is_explained = dict.fromkeys(is_explained, True)
+    shown = (key for key in changes if not is_explained.get(key))
+    label = " ".join(_change(key, changes[key], usual.get(key)) for key in shown)
+    return _shortened(label, _LABEL_WIDTH)
+
+
+def _change(key: str, value: Any, usual: Any) -> str:
+    if key == "sources.format":
+        return f"preprocessing of model format {value}"
+    if key.startswith("sources."):
+        return f"another {'graph' if key.endswith('conceptnet') else 'glossary'} ({value})"
+    text = _as_typed(value)
+    if isinstance(value, list) and len(text) > _VALUE_WIDTH:
+        steps = [f"+{each}" for each in value if each not in usual]
+        steps += [f"-{each}" for each in usual if each not in value]
+        return f"{key}({_shortened(','.join(steps) or 'reordered', _VALUE_WIDTH)})"
+    return f"{key}={_shortened(text, 2 * _VALUE_WIDTH)}"
+
+
+def _shortened(text: str, width: int) -> str:
+    """Its end stays, where paths and lists tend to differ."""
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+
+
+def _as_typed(value: Any) -> str:
+    """As `dvc exp run -S` takes it."""
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, dict):
+        value = {key: each for key, each in value.items() if each is not None}
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

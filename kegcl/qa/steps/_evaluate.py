@@ -1,0 +1,34 @@
+"""The `evaluate` stage."""
+
+from pathlib import Path
+
+from kegcl import paths
+from kegcl._runtime.hardware import Device
+from kegcl.params import Params
+from kegcl.qa._data.predictions import save_predictions, summarize
+from kegcl.qa._data.questions import UNLABELLED
+from kegcl.qa._modeling.model_folder import scoring_model
+from kegcl.qa._modeling.run_records import write_run_record
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.stored_examples import dev_without_concept, load_splits
+from kegcl.qa.steps._metrics import write_step_metrics
+from kegcl.training.statistics import _warn_of_few
+
+
+def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -> None:
+    """Score the dev, test and unlabelled questions."""
+    model = scoring_model(project / paths.MODEL, device, trusted_encoder=params.graph.encoder)
+    # The model's own parameters, so that this stage depends on the model alone.
+    splits = load_splits(model.params, "dev", "test", UNLABELLED, project=project)
+    dev, test, unlabelled, without_concept = (
+        predict(model, examples, batch_size=model.params.train.batch_size)
+        for examples in (*splits, dev_without_concept(model.params, splits[0], project))
+    )
+    save_predictions(project / paths.PREDICTIONS, dev + test + unlabelled)
+    write_run_record(project / paths.RUN_RECORD, project / paths.MODEL, {"dev": dev, "test": test})
+    _warn_of_few("dev", len(dev))
+    _warn_of_few("test", len(test))
+    on_dev = summarize(dev)
+    on_test = summarize(test) if test else dict.fromkeys(on_dev)
+    metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
+    write_step_metrics(project, "eval", params, metrics)

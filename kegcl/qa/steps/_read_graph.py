@@ -1,0 +1,15 @@
+"""The `read_graph` stage."""
+
+from pathlib import Path
+
+from kegcl import paths
+from kegcl._runtime.messages import inform
+from kegcl.knowledge._sources import graphs
+from kegcl.params import Params
+
+
+def read_graph(params: Params, project: Path = Path()) -> None:
+    """Read ConceptNet, or a user's own graph, into the graph store."""
+    graph = graphs.read_graph(Path(params.sources.conceptnet), params.knowledge)
+    graph.save(project / paths.GRAPH)
+    inform(f"{graphs.graph_summary(graph)}.")

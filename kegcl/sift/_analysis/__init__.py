@@ -1,0 +1,1 @@
+"""Where a model is right, how much data it needs, and what a frozen one knows."""

@@ -1,0 +1,1 @@
+"""A task's examples, from GLUE's layouts, HANS or a user's own table."""

@@ -1,0 +1,1 @@
+"""Dependency graphs: their store, their file formats and their picture."""

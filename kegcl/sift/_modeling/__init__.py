@@ -1,0 +1,1 @@
+"""SIFT and its batches, and training, storing and using it."""

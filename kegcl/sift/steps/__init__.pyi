@@ -1,0 +1,10 @@
+from ._diagnostics import diagnostics as diagnostics
+from ._download import download as download
+from ._efficiency import efficiency as efficiency
+from ._evaluate import evaluate as evaluate
+from ._hans import hans as hans
+from ._parse import parse as parse
+from ._probe import probe as probe
+from ._read_task import read_task as read_task
+from ._train import train as train
+from ._train_parser import train_parser as train_parser

@@ -1,0 +1,96 @@
+"""Hugging Face encoders and tokenizers, by name or from a folder.
+
+Each function takes `parameter`, the key that holds `name`, for its error messages.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import transformers
+from safetensors import SafetensorError
+
+from kegcl._runtime.messages import are_shown, listed, warn
+from kegcl.errors import KegclError, first_line
+
+_LOAD_ERRORS = (OSError, ValueError, ImportError, SafetensorError)
+
+
+def load_config(name: str, *, parameter: str) -> Any:
+    config = _load(transformers.AutoConfig.from_pretrained, name, parameter)
+    if getattr(config, "is_encoder_decoder", False):
+        raise KegclError(f"{parameter}: {name} is an encoder-decoder; name an encoder")
+    return config
+
+
+def load_tokenizer(name: str, *, parameter: str) -> Any:
+    load_config(name, parameter=parameter)
+    return _load(_tokenizer, name, parameter)
+
+
+def load_encoder(name: str, *, parameter: str, dropout: float | None = None) -> Any:
+    """The encoder in float32. `dropout`, if given, replaces every dropout rate in it."""
+    config = load_config(name, parameter=parameter)
+    if dropout is not None:
+        for key, value in config.to_dict().items():
+            if "dropout" in key and isinstance(value, float):
+                setattr(config, key, dropout)
+    # With kernels, the first train() on a GPU would fetch code from the Hub and run it.
+    options = {"dtype": "float32", "use_kernels": False, "output_loading_info": True}
+    load = partial(transformers.AutoModel.from_pretrained, config=config, **options)
+    encoder, loading = _load(load, name, parameter)
+    if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+        warn(f"{parameter}: {name} lacks weights, which start at random: {listed(missing, most=3)}")
+    return encoder
+
+
+def token_limit(name: str, *, parameter: str) -> int:
+    """The longest input that the encoder takes."""
+    limit = load_tokenizer(name, parameter=parameter).model_max_length
+    config = load_config(name, parameter=parameter)
+    return min(limit, getattr(config, "max_position_embeddings", limit))
+
+
+def local_folder(name: str) -> list[Path]:
+    """The folder, if `name` is one. Unlike a downloaded model, its files may be replaced."""
+    return [Path(name)] if Path(name).is_dir() else []
+
+
+def _tokenizer(name: str, **options: Any) -> Any:
+    # A question that spells out "[SEP]" must not get the separator token.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        name, split_special_tokens=True, **options
+    )
+    # Given a configuration and no vocabulary, transformers makes a tokenizer that knows no word.
+    if len(tokenizer) < 1000 and not any(map(_has_letters, _plain_tokens(tokenizer))):
+        raise OSError("its tokenizer files are missing")
+    return tokenizer
+
+
+def _plain_tokens(tokenizer: Any) -> set[str]:
+    return tokenizer.get_vocab().keys() - {
+        *tokenizer.all_special_tokens,
+        *tokenizer.get_added_vocab(),
+    }
+
+
+def _has_letters(token: str) -> bool:
+    return any(map(str.isalnum, token))
+
+
+def _load(load: Callable[..., Any], name: str, parameter: str) -> Any:
+    # Unused heads and missing poolers are expected, and their reports bury ours.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    load = partial(load, trust_remote_code=False)
+    # A copy on disk comes first: reruns then work offline, and a new upload cannot change them.
+    with suppress(*_LOAD_ERRORS):
+        return load(name, local_files_only=True)
+    if are_shown():
+        transformers.logging.enable_progress_bar()
+    try:
+        return load(name)
+    except _LOAD_ERRORS as error:
+        raise KegclError(f"{parameter}: cannot load {name}: {first_line(error)}") from None

@@ -1,0 +1,96 @@
+"""The frozen sentence encoder that ranks nodes and senses and gives nodes their features."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from kegcl._io.ragged import Ragged
+from kegcl._runtime.hardware import best_device
+from kegcl._runtime.messages import progress
+from kegcl._runtime.onednn import use_onednn
+from kegcl.text._pretrained import load_encoder, load_tokenizer, token_limit
+from kegcl.text._stored import load_weights, save_architecture, save_weights, stored_encoder
+
+_PARAMETER = "sentence_encoder.name"
+_TOKENS_A_BATCH, _PADDING_A_BATCH = 2048, 48
+
+
+class SentenceEncoder:
+    """Unit vectors from the mean of a Hugging Face encoder's last layer."""
+
+    def __init__(
+        self, name: str, *, device: torch.device | str | None = None, encoder: Any = None
+    ) -> None:
+        """`encoder` takes the place of the weights that `name` has."""
+        self._device = device or best_device()
+        self._tokenizer = load_tokenizer(name, parameter=_PARAMETER)
+        self._limit = token_limit(name, parameter=_PARAMETER)
+        encoder = encoder or load_encoder(name, parameter=_PARAMETER)
+        self._encoder = encoder.to(self._device).eval()
+        use_onednn(self._encoder)
+        self.width: int = encoder.config.hidden_size
+
+    def save(self, folder: Path) -> None:
+        save_architecture(folder, self._encoder, self._tokenizer)
+        save_weights(folder, self._encoder)
+
+    @classmethod
+    def load(cls, folder: Path, *, device: torch.device | str | None = None) -> "SentenceEncoder":
+        load_weights(folder, encoder := stored_encoder(folder))
+        return cls(str(folder), device=device, encoder=encoder)
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str], *, label: str = "Embedding") -> np.ndarray:
+        """[texts, width] in float32. Equal texts are encoded once."""
+        row = {text: index for index, text in enumerate(sorted(set(texts)))}
+        vectors = np.empty((len(row), self.width), np.float32)
+        if not row:
+            return vectors
+        tokens = self._tokenizer(list(row), truncation=True, max_length=self._limit)["input_ids"]
+        with progress(label=label, unit="texts", total=len(row)) as bar:
+            for batch in _batches(list(map(len, tokens))):
+                vectors[batch] = self._vectors([tokens[index] for index in batch])
+                bar.update(len(batch))
+        return vectors[[row[text] for text in texts]]
+
+    def _word_vectors(self, words: list[str]) -> np.ndarray:
+        """[words, width]: unit vectors from the input embeddings alone, which cost no time."""
+        pieces = self._tokenizer(words, add_special_tokens=False)["input_ids"]
+        rows = Ragged.from_rows(pieces)
+        counts = np.ones(len(rows.values), np.float32), rows.values, rows.offsets
+        table = self._centred_embeddings
+        vectors = sparse.csr_array(counts, (len(words), len(table))) @ table
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+    @cached_property
+    def _centred_embeddings(self) -> np.ndarray:
+        table = self._encoder.get_input_embeddings().weight.detach().cpu().numpy()
+        return table - table.mean(axis=0)
+
+    def _vectors(self, tokens: list[list[int]]) -> np.ndarray:
+        longest, pad = max(map(len, tokens)), self._tokenizer.pad_token_id or 0
+        ids = torch.tensor([each + [pad] * (longest - len(each)) for each in tokens])
+        mask = torch.arange(longest) < torch.tensor([[len(each)] for each in tokens])
+        ids, mask = ids.to(self._device), mask.to(self._device)
+        states = self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        return torch.nn.functional.normalize((states * mask.unsqueeze(2)).sum(dim=1)).cpu().numpy()
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Texts in order of length, padded only where that costs less than one more batch."""
+    batch: list[int] = []
+    tokens = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padded = len(batch) * lengths[index]
+        is_full = padded + lengths[index] > _TOKENS_A_BATCH or padded - tokens > _PADDING_A_BATCH
+        if batch and is_full:
+            yield batch
+            batch, tokens = [], 0
+        batch.append(index)
+        tokens += lengths[index]
+    yield batch

@@ -1,0 +1,59 @@
+"""The weights and language model of a stored model. `from_pretrained` would also read pickles."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import transformers
+from safetensors import SafetensorError
+from safetensors.torch import load_model, save_model
+from torch import nn
+from transformers.initialization import no_init_weights
+
+from kegcl._io.files import tensors_path, write_text
+from kegcl.errors import InputError, first_line
+
+_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+
+
+def language_model_folder(folder: Path) -> Path:
+    """Where a model's folder has its language model's configuration and tokenizer."""
+    return folder / "lm"
+
+
+def save_module(folder: Path, module: nn.Module, lm: Any, tokenizer: Any) -> None:
+    """Any module that is built around the language model `lm`."""
+    save_weights(folder, module)
+    save_architecture(language_model_folder(folder), lm, tokenizer)
+
+
+def save_architecture(folder: Path, encoder: Any, tokenizer: Any) -> None:
+    write_text(folder / _CONFIG, encoder.config.to_json_string())
+    tokenizer.save_pretrained(folder)
+
+
+def save_weights(folder: Path, module: nn.Module) -> None:
+    with tensors_path(folder / _WEIGHTS) as scratch:
+        save_model(module, str(scratch))
+
+
+def stored_encoder(folder: Path) -> Any:
+    """An encoder of the stored architecture, whose weights are yet to be loaded."""
+    with _reading(folder / _CONFIG), no_init_weights():
+        config = transformers.AutoConfig.for_model(**json.loads((folder / _CONFIG).read_bytes()))
+        return transformers.AutoModel.from_config(config, trust_remote_code=False).float()
+
+
+def load_weights(folder: Path, module: nn.Module) -> None:
+    with _reading(folder / _WEIGHTS):
+        load_model(module, folder / _WEIGHTS)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise InputError(path, f"damaged model ({first_line(error)})") from None

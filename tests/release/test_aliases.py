@@ -1,0 +1,58 @@
+"""The released import paths, and the tracking of a released project's code through them."""
+
+import pickle
+import shutil
+import tarfile
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from kegcl._aliases import ALIASES
+from tests.commands import kegcl_in, run, set_author, stages_run
+from tests.imports import ROOT
+
+
+def test_an_old_path_is_the_very_module_or_has_the_very_names():
+    for old, new in ALIASES.items():
+        assert not ROOT.joinpath(*old.split(".")).with_suffix(".py").exists()
+        if len(new) == 1:
+            assert import_module(old) is import_module(*new)
+    names = {}
+    exec("from kegcl.artifacts import *\nimport kegcl.qa.evaluation", names)
+    assert names["write_json"] is import_module("kegcl._io.files").write_json
+    assert "TableFormat" in names
+    assert names["kegcl"].qa.evaluation.summarize.__module__ == "kegcl.qa._data.predictions"
+    assert pickle.loads(b"ckegcl.qa.questions\nQuestion\n.") is names["kegcl"].Question
+
+
+def test_reading_groundings_by_the_old_path_needs_no_matcher():
+    code = "import sys; from kegcl.qa.groundings import load_groundings; print(*sys.modules)"
+    loaded = run(ROOT, f"python -c '{code}'").split()
+    assert "kegcl.qa._data.groundings" in loaded
+    assert "kegcl.knowledge._linking.words" not in loaded
+
+
+@pytest.mark.slow
+def test_a_released_project_reruns_what_changed_before_and_after_its_upgrade(tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).parent / "c6e7c8f.tar.xz") as archive:
+        archive.extractall(project := tmp_path / "old")
+    installed = shutil.copytree(ROOT / "kegcl", tmp_path / "packages/kegcl")
+    monkeypatch.setenv("PYTHONPATH", str(installed.parent))
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    run(project, "git init")
+    set_author(project)
+    for _ in ("with its own scripts", "with today's"):
+        output = run(project, "dvc repro")
+        assert "Epoch 1: dev" in output
+        assert "note: data/sample/conceptnet.csv" in output
+        for file in ("qa/_prepare/contexts.py", "qa/_modeling/reasoner.py", "cli/main.py"):
+            with (installed / file).open("a") as code:
+                code.write("# changed\n")
+        assert stages_run(run(project, "dvc repro")) == {
+            "fingerprint",
+            "tokenize",
+            "train",
+            "evaluate",
+        }
+        assert kegcl_in(project, "init", "--upgrade", ".").exit_code == 0
