@@ -23,7 +23,13 @@ from tests import warm_start
 from tests.imports import ROOT
 
 ALL_STAGES = {path.stem for path in (ROOT / "stages").glob("[!_]*.py")}
-_OFFLINE = {"HF_HUB_OFFLINE": "1", "CUDA_VISIBLE_DEVICES": "", "DVC_NO_ANALYTICS": "1"}
+# Compiling the kernels in each copy of the code would take longer than running them plainly.
+_SETTINGS = {
+    "NUMBA_DISABLE_JIT": "1",
+    "HF_HUB_SETTINGS": "1",
+    "CUDA_VISIBLE_DEVICES": "",
+    "DVC_NO_ANALYTICS": "1",
+}
 
 
 def kegcl_in(folder, *arguments):
@@ -38,7 +44,7 @@ def _warm_programs():
     atexit.register(shutil.rmtree, folder)
     warm_start.write_programs(folder)
     command, pipe = [sys.executable, warm_start.__file__, "serve", folder], subprocess.PIPE
-    server = subprocess.Popen(command, env=os.environ | _OFFLINE, stdin=pipe, stdout=pipe)
+    server = subprocess.Popen(command, env=os.environ | _SETTINGS, stdin=pipe, stdout=pipe)
     atexit.register(server.communicate)
     server.stdout.readline()
     return folder
@@ -47,7 +53,9 @@ def _warm_programs():
 def start(folder, command, *, cold=False):
     """A process in a group of its own. Unless `cold`, it starts as warm_start.py says."""
     programs = [*([] if cold else [_warm_programs()]), str(Path(sys.executable).parent)]
-    environment = os.environ | _OFFLINE | {"PATH": os.pathsep.join([*programs, os.environ["PATH"]])}
+    environment = (
+        os.environ | _SETTINGS | {"PATH": os.pathsep.join([*programs, os.environ["PATH"]])}
+    )
     return subprocess.Popen(
         shlex.split(command),
         cwd=folder,

@@ -1,5 +1,6 @@
 """Work for launched processes, which must be able to import it."""
 
+import logging
 import sys
 import time
 from contextlib import suppress
@@ -93,4 +94,5 @@ def under_torchrun(tiny_lm, folder):
 
 
 if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO)
     under_torchrun(*sys.argv[1:])

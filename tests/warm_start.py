@@ -87,12 +87,14 @@ def _import_libraries():
         "pygit2",
         "dulwich.porcelain",
         "networkx",
+        "numba",
     ]:
         import_module(name)
 
 
 def _answer(caller):
     import atexit
+    import tempfile
     import traceback
     from contextlib import suppress
 
@@ -105,6 +107,7 @@ def _answer(caller):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
+    tempfile.tempdir = None
     sys.path[:0] = filter(None, [folder, *environment.get("PYTHONPATH", "").split(os.pathsep)])
     try:
         _run(*arguments)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
@@ -40,18 +41,30 @@ def paired_difference(marks: np.ndarray, baseline: np.ndarray, *, same_seeds: bo
     Each draw resamples the questions, alike for both sides, and the seeds, alike only with
     `same_seeds`, where the rows of the two correspond.
     """
-    random, draws = np.random.default_rng(0), []
-
-    def shares(count: int) -> np.ndarray:
-        return random.multinomial(count, np.full(count, 1 / count), _DRAWS_AT_ONCE) / count
-
-    for _ in range(_DRAWS // _DRAWS_AT_ONCE):
-        of_seeds = shares(len(marks))
-        of_baseline_seeds = of_seeds if same_seeds else shares(len(baseline))
-        by_question = of_seeds @ marks - of_baseline_seeds @ baseline
-        draws.append((by_question * shares(marks.shape[1])).sum(axis=1))
+    resampled = _resamplings(len(marks), None if same_seeds else len(baseline), marks.shape[1])
+    draws = [
+        ((of_seeds @ marks - of_baseline @ baseline) * (uses / marks.shape[1])).sum(axis=1)
+        for of_seeds, of_baseline, uses in resampled
+    ]
     low, high = np.quantile(draws, [0.025, 0.975]).tolist()
     return Difference(float(marks.mean() - baseline.mean()), low, high)
+
+
+@lru_cache(4)
+def _resamplings(
+    seeds: int, baseline_seeds: int | None, questions: int
+) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each side's shares of seeds, and each question's uses. The rows of a table share them."""
+    random, parts = np.random.default_rng(0), []
+
+    def uses(count: int) -> np.ndarray:
+        return random.multinomial(count, np.full(count, 1 / count), _DRAWS_AT_ONCE)
+
+    for _ in range(_DRAWS // _DRAWS_AT_ONCE):
+        of_seeds = uses(seeds) / seeds
+        of_baseline = uses(baseline_seeds) / baseline_seeds if baseline_seeds else of_seeds
+        parts.append((of_seeds, of_baseline, uses(questions).astype(np.uint8)))
+    return parts
 
 
 def paired_metric_difference(

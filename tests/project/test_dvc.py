@@ -31,14 +31,6 @@ QUICK = {"describe": {"sense": "first"}}
 ASK = "ask", "Where do fish live?", "-c", "river", "-c", "desert", "--json"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def uncompiled():
-    """Each clone would compile the kernels anew, which takes longer than the sample's retrieval."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NUMBA_DISABLE_JIT", "1")
-        yield
-
-
 @pytest.fixture(scope="module")
 def baseline(tmp_path_factory, tiny_lm):
     """A repository that has been reproduced once and committed."""
@@ -163,7 +155,9 @@ def test_the_last_good_model_answers_after_a_typo_and_is_no_result(repository):
 def test_training_killed_with_dvc_resumes_and_ends_with_the_same_bytes(repository, monkeypatch):
     monkeypatch.setenv("KEGCL_CHECKPOINT_SECONDS", "0")
     params = repository / "params.yaml"
-    params.write_text(params.read_text().replace("epochs: 1", "epochs: 4"))
+    params.write_text(
+        params.read_text().replace("epochs: 1", "epochs: 4  # longer, so that git sees it")
+    )
     with start(repository, "dvc repro") as process:
         next(line for line in process.stdout if "Epoch 1: dev" in line)
         os.killpg(process.pid, signal.SIGKILL)
@@ -182,7 +176,7 @@ def test_a_queued_sweep_is_compared_over_its_seeds(repository):
     run(repository, "dvc exp remove --all-commits")
     run(repository, "dvc exp run --queue --name sweep -S graph.encoder=edge_count -S seed=0,1")
     run(repository, "dvc exp run --run-all")
-    assert run(repository, "git status --porcelain") == ""
+    assert run(repository, "git status --porcelain") == "", run(repository, "git diff")
     baseline, counting = json.loads(run(repository, "kegcl compare --json"))["groups"]
     assert (baseline["runs"], counting["runs"]) == (["HEAD"], ["sweep-1", "sweep-2"])
     assert counting["changes"] == {"graph.encoder": "edge_count"}

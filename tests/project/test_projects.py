@@ -84,6 +84,7 @@ def test_upgrade_replaces_old_files_and_keeps_edited_ones(tmp_path, monkeypatch)
 def test_wheel_in_a_new_environment(tmp_path, tiny_lm, monkeypatch):
     # Through the source archive, so that it too is shown to be whole.
     run(ROOT, f"python -m build --no-isolation --outdir {tmp_path}", cold=True)
+    assert next(tmp_path.glob("*.tar.gz")).stat().st_size < 5e6, "it holds no data or cache"
     (wheel,) = tmp_path.glob("*.whl")
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert {top for top in tops if not top.endswith(".dist-info")} == {"kegcl"}
@@ -100,7 +101,6 @@ def test_wheel_in_a_new_environment(tmp_path, tiny_lm, monkeypatch):
     assert contents(project) == contents(tmp_path / "from-checkout")
     shutil.rmtree(tmp_path / "from-checkout")
     monkeypatch.setenv("PYTHONPATH", str(packages))
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     for python in ("../environment/bin/python", "python"):
         assert str(packages) in run(project, f"{python} -c 'import kegcl; print(kegcl.__file__)'")
     count = 'import kegcl; print(kegcl.read_questions(params=kegcl.load_preset("sample")))'

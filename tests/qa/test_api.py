@@ -71,8 +71,9 @@ def test_needs_no_folder_prints_nothing_and_leaves_nothing(tiny_lm, tmp_path, mo
     write_files(tmp_path, {"job.py": SCRIPT.format(changes=changes)})
     for name in ("empty", "scratch"):
         (tmp_path / name).mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
-    assert run(tmp_path / "empty", "python ../job.py", cold=True) == ""
+    assert run(tmp_path / "empty", "python -m job") == ""
     assert "Epoch 1: dev" in (tmp_path / "log").read_text()
     assert not [*tmp_path.glob("empty/*"), *tmp_path.glob("scratch/kegcl*")]
 

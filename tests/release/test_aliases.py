@@ -39,7 +39,6 @@ def test_a_released_project_reruns_what_changed_before_and_after_its_upgrade(tmp
         archive.extractall(project := tmp_path / "old")
     installed = shutil.copytree(ROOT / "kegcl", tmp_path / "packages/kegcl")
     monkeypatch.setenv("PYTHONPATH", str(installed.parent))
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     run(project, "git init")
     set_author(project)
     for _ in ("with its own scripts", "with today's"):

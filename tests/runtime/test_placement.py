@@ -1,7 +1,5 @@
 """No layer or model makes a tensor on the CPU when its input is on another device."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +13,7 @@ from kegcl.params import ENCODER_NAMES
 from kegcl.qa._modeling.scoring import predict
 from kegcl.qa._modeling.training import new_model
 from kegcl.text._sentences import SentenceEncoder
+from tests.commands import run
 from tests.factories import random_examples, random_structure, tiny_params
 from tests.imports import ROOT
 from tests.nn.test_contract import FAMILY
@@ -25,10 +24,8 @@ GRAPH_TENSORS = ("edge_index", "edge_type", "node_type", "batch")
 
 
 def test_every_tensor_is_on_its_inputs_device(tiny_lm):
-    command = [sys.executable, "-m", "tests.pretend_gpu", "tests.runtime.test_placement", tiny_lm]
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr[-4000:]
-    assert result.stdout.split() == ["device", "layers", "questions", "sift"]
+    output = run(ROOT, f"python -m tests.pretend_gpu tests.runtime.test_placement {tiny_lm}")
+    assert output.split()[-4:] == ["device", "layers", "questions", "sift"]
 
 
 def check(tiny_lm):

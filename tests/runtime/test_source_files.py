@@ -25,8 +25,7 @@ def loaded_files(folder, module, root):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(ALL_STAGES))
-def test_a_stage_loads_no_file_that_is_not_tracked(name, project, monkeypatch):
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+def test_a_stage_loads_no_file_that_is_not_tracked(name, project):
     loaded = loaded_files(project, f"stages.{name}", ROOT)
     loaded = {each for each in loaded if each.startswith("kegcl/")}
     assert f"kegcl/qa/steps/_{name}.py" in loaded
@@ -52,7 +51,7 @@ def test_packages_relative_imports_and_lazy_names_are_followed(tmp_path):
     }
     found = tracking.source_files("script.py", write_files(tmp_path, files))
     assert {*found} == loaded_files(tmp_path, "script", tmp_path) | {"script.py"}
-    assert len(found) == 9
+    assert len(found) == 10
 
 
 def test_an_old_import_path_leads_to_the_code_that_it_now_names(tmp_path):

@@ -16,6 +16,7 @@ from torch.testing import assert_close
 from kegcl.errors import KegclError
 from kegcl.presets import preset_text
 from kegcl.training.processes import launch
+from tests.commands import run
 from tests.distributed import fail, gradients_and_scores, save_gradients_and_scores
 from tests.factories import tiny_changes, tiny_params
 from tests.imports import ROOT
@@ -96,13 +97,12 @@ def test_several_machines_need_their_addresses(monkeypatch, rank, message):
 
 @pytest.mark.slow
 def test_torchrun_divides_the_batch_resumes_and_allows_idle_weights(tiny_lm, tmp_path):
-    torchrun = "-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port"
-    command = [*torchrun.split(), free_port(), "-m", "tests.distributed", tiny_lm, tmp_path]
-    result = subprocess.run([sys.executable, *command], cwd=ROOT, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    assert result.stderr.count("float32, in 2 processes") == 3
-    assert "find_unused_parameters" not in result.stderr
-    assert result.stderr.count("Resuming after step") == 1
+    torchrun = "python -m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1"
+    script = f"--no-python python -m tests.distributed {tiny_lm} {tmp_path}"
+    output = run(ROOT, f"{torchrun} --master-port {free_port()} {script}")
+    assert output.count("float32, in 2 processes") == 3
+    assert "find_unused_parameters" not in output
+    assert output.count("Resuming after step") == 1
     first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in range(2))
     assert first["pairs"] + second["pairs"] == first["pairs in all"]
     assert 0 < first["pairs"] < first["pairs in all"]
