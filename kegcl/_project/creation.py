@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kegcl._io.files import atomic_path, check_format, write_json
 from kegcl._project import template
+from kegcl._project.first_locks import write_first_locks
 from kegcl._project.sift_model import put_under_dvc
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.fingerprints import FINGERPRINTS, write_fingerprints
@@ -34,11 +35,12 @@ def create_project(folder: Path) -> list[str]:
     for name, content in new.items():
         _write(folder / name, content)
     write_fingerprints(folder)
+    locks = write_first_locks(folder)
     _write_manifest(folder, pipeline)
     return [
         f"Made a project in {folder}.",
         *([f"Kept your own {', '.join(kept)}."] if kept else []),
-        *_commit(folder, [*new, _MANIFEST, FINGERPRINTS.as_posix()]),
+        *_commit(folder, [*new, *locks, _MANIFEST, FINGERPRINTS.as_posix()]),
         f"Next: cd {shlex.quote(str(folder))} && dvc repro",
     ]
 

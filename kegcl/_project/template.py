@@ -34,7 +34,11 @@ def starting_files() -> dict[str, bytes]:
     del copies["metrics/citation.json"]  # a result of ours, and no baseline of the sample's
     copies |= _copies("pipelines/*/params.yaml", "data/citation/example/*")
     copies |= _copies("data/sift/sample/**/*", "metrics/sift/eval.json")
-    return {"params.yaml": preset_text("sample").encode(), SIFT_LOCK: first_sift_lock()} | copies
+    return {"params.yaml": preset_text("sample").encode()} | copies
+
+
+def first_lock_names() -> list[str]:
+    return [SIFT_LOCK, "pipelines/citation/dvc.lock"]
 
 
 def first_sift_lock() -> bytes:
@@ -45,8 +49,9 @@ def first_sift_lock() -> bytes:
 def optional_files() -> dict[str, bytes]:
     """Where users have their own, theirs will do."""
     settings = [".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore"]
+    settings += ["data/.gitignore", "data/raw/.gitignore"]
     settings += [
-        f"data/{at}.gitignore" for at in ("", "raw/", "citation/", "citation/raw/", "sift/")
+        f"data/{name}/{at}.gitignore" for name in ("citation", "sift") for at in ("", "*/")
     ]
     readme = (_HERE / "project-readme.md").read_bytes()
     return {"README.md": readme} | _copies(*settings, "data/astronomy/*", "encoders/*.py")
@@ -56,7 +61,7 @@ def stage_outputs() -> list[str]:
     """What `dvc repro` deletes before it writes there."""
     stages = YAML(typ="safe").load(_ROOT / "dvc.yaml")["stages"].values()
     cached = [out for stage in stages for out in stage["outs"] if isinstance(out, str)]
-    return [*cached, "dvc.lock", FINGERPRINTS.as_posix()]
+    return [*cached, "dvc.lock", *first_lock_names(), FINGERPRINTS.as_posix()]
 
 
 def _copies(*patterns: str) -> dict[str, bytes]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from kegcl._project import template
+from kegcl._project.first_locks import write_first_locks
 from kegcl.presets import preset_text
 from tests.commands import (
     ALL_STAGES,
@@ -21,7 +22,7 @@ from tests.commands import (
     stages_run,
     start,
 )
-from tests.factories import SAMPLE, tiny_changes
+from tests.factories import SAMPLE, tiny_changes, write_files
 from tests.imports import ROOT
 
 pytestmark = pytest.mark.slow
@@ -39,11 +40,15 @@ def baseline(tmp_path_factory, tiny_lm):
     samples = "data/sample", "data/citation", "data/sift/sample", "metrics/sift"
     for name in ("kegcl", "stages", "encoders", "pipelines", *samples):
         shutil.copytree(ROOT / name, folder / name, ignore=ignored)
-    (folder / template.SIFT_LOCK).write_bytes(template.first_sift_lock())
     (folder / ".dvc").mkdir()
     for name in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / name, folder / name)
-    shutil.copy(ROOT / "data/sift/.gitignore", folder / "data/sift")
+    hiding = template.optional_files().items()
+    write_files(
+        folder,
+        {name: text for name, text in hiding if name.startswith(("data/sift", "data/citation"))},
+    )
+    write_first_locks(folder)
     changes = tiny_changes(tiny_lm, **QUICK)
     del changes["sources"]
     (folder / "params.yaml").write_text(preset_text("sample", changes))
@@ -68,6 +73,13 @@ def test_second_repro_runs_nothing(baseline):
     assert not stages_run(output)
     assert "up to date" in output
     assert not re.search("WARNING|citation", output)
+
+
+def test_status_is_short_and_has_each_stage_that_has_not_run(baseline):
+    status = run(baseline, "dvc status")
+    assert len(status.splitlines()) < 60, status
+    assert re.findall(r"(?m)^\S+", status) == re.findall(r"(?m)^pipelines/\S+", status)
+    assert status.count("fingerprints/") == len([*ROOT.glob("stages/*/[!_]*.py")])
 
 
 def test_lambda_reruns_training_alone_and_shows_in_the_diff(repository):
