@@ -20,7 +20,7 @@ repro: install
 
 install: .venv/.installed
 
-# Most of the time goes to starting DVC and the stages, which one core does.
+# Most of the time goes to DVC and to imports, which one core does.
 test: install
 	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 

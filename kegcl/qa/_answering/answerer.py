@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kegcl._io.files import copy_files, require_only
 from kegcl._io.last_good import usable_model
@@ -29,11 +29,12 @@ from kegcl.qa._modeling.model_folder import (
 from kegcl.qa._modeling.model_header import MODEL_FORMAT, stored_header
 from kegcl.qa._modeling.scoring import predict
 from kegcl.qa._prepare.contexts import ContextBuilder
-from kegcl.qa._prepare.format_one import ReleasedPreprocessor
-from kegcl.qa._prepare.preprocessor import Preprocessor
 from kegcl.qa._reading.typed_questions import checked_question, typed_question
 from kegcl.text._sentences import SentenceEncoder
 from kegcl.training.history import History
+
+if TYPE_CHECKING:
+    from kegcl.qa._prepare.preprocessor import Preprocessor
 
 
 class Answerer:
@@ -73,8 +74,12 @@ class Answerer:
         self._more_senses = more_senses
 
     @cached_property
-    def _preparation(self) -> tuple[Preprocessor, ContextBuilder]:
+    def _preparation(self) -> tuple["Preprocessor", ContextBuilder]:
         refuse_shuffled(self._model)
+        # Only here, so that prepared data can be trained on and evaluated without spaCy.
+        from kegcl.qa._prepare.format_one import ReleasedPreprocessor
+        from kegcl.qa._prepare.preprocessor import Preprocessor
+
         files, device = KnowledgeFiles.of_model(self._folder), next(self._model.parameters()).device
         preprocessor = (ReleasedPreprocessor if self._stored.version == 1 else Preprocessor)(
             self.params,
