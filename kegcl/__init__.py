@@ -8,6 +8,7 @@ import sys
 
 import lazy_loader
 
+from kegcl import errors as errors
 from kegcl._aliases import AliasImporter
 
 sys.meta_path.append(AliasImporter())

@@ -104,11 +104,13 @@ class AliasImporter:
 class _Parts(ModuleType):
     """A part is imported when a name is first looked for in it, since it may need spaCy."""
 
+    def __dir__(self) -> list[str]:
+        return [name for part in ALIASES[self.__name__] for name in vars(import_module(part))]
+
     def __getattr__(self, name: str) -> Any:
-        parts = map(import_module, ALIASES[self.__name__])
         if name == "__all__":
-            return [each for part in parts for each in vars(part) if not each.startswith("_")]
-        for part in () if name.startswith("__") else parts:
+            return [each for each in dir(self) if not each.startswith("_")]
+        for part in map(import_module, () if name.startswith("__") else ALIASES[self.__name__]):
             if hasattr(part, name):
                 return getattr(part, name)
         raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")

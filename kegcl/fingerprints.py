@@ -7,12 +7,14 @@ of checksums of the code that it imports, and this writes those files.
 import ast
 import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
 from kegcl._io.files import write_json
+from kegcl._runtime.messages import listed, show_messages, warn
 from kegcl._runtime.source_files import Imports
 
 FINGERPRINTS = Path(".kegcl/fingerprints")
@@ -21,7 +23,8 @@ _PARAMS, _WHOLE_PARAMS = "kegcl/params.py", ("ModelParams", "Params")
 
 def write_fingerprints(project: Path) -> None:
     """One for each script under stages/."""
-    imports, read = Imports(project), _sections_read(project)
+    imports, stages = Imports(project), _main_stages(project)
+    read, used = _sections_read(stages), set[str]()
     for script in sorted(project.glob("stages/**/[!_]*.py")):
         name = script.relative_to(project).as_posix()
         # A platform's line endings must make no difference.
@@ -36,19 +39,48 @@ def write_fingerprints(project: Path) -> None:
         checksums = {each: hashlib.sha256(text).hexdigest()[:16] for each, text in sources.items()}
         path = project / FINGERPRINTS / script.relative_to(project / "stages").with_suffix(".json")
         write_json(path, {"format": "fingerprint", "version": 1, "files": checksums})
+        used |= sources.keys()
+    if unwatched := _unwatched(used, stages.get("fingerprint", {}), project):
+        warn(
+            f"a stage imports {listed(unwatched)}, and an edit there will go unnoticed. Add it to "
+            "the deps of `fingerprint` in dvc.yaml, and see that .dvcignore does not hide it"
+        )
 
 
-def _sections_read(project: Path) -> dict[str, set[str]]:
-    """For each script of the main pipeline, the sections of params.yaml that its stages list."""
-    read: dict[str, set[str]] = {}
+def _main_stages(project: Path) -> dict[str, Any]:
     try:
-        for stage in YAML(typ="safe").load(project / "dvc.yaml")["stages"].values():
-            for module in re.findall(r"-m (stages\.[\w.]+)", str(stage.get("cmd"))):
-                sections = {key.partition(".")[0] for key in stage["params"]}
-                read.setdefault(f"{module.replace('.', '/')}.py", set()).update(sections)
-    except (OSError, YAMLError, KeyError, TypeError, AttributeError):
-        return {}  # in another form than ours, so that all of params.py has to count
-    return read
+        return dict(YAML(typ="safe").load(project / "dvc.yaml")["stages"])
+    except (OSError, YAMLError, KeyError, TypeError, ValueError):
+        return {}
+
+
+def _sections_read(stages: Mapping[str, Any]) -> dict[str, set[str]]:
+    """For each script that is run with plain keys of params.yaml, those keys' sections."""
+    keys: dict[str, list[Any]] = {}
+    for stage in stages.values():
+        for module in re.findall(r"-m (stages\.[\w.]+)", str(stage.get("cmd"))):
+            keys.setdefault(f"{module.replace('.', '/')}.py", []).extend(
+                stage.get("params", [None])
+            )
+    return {
+        script: {key.partition(".")[0] for key in each}
+        for script, each in keys.items()
+        if all(isinstance(key, str) for key in each)
+    }
+
+
+def _unwatched(files: Collection[str], stage: Mapping[str, Any], project: Path) -> list[str]:
+    """Those whose edits would not make DVC run the `fingerprint` stage."""
+    if stage.get("always_changed") or not (deps := stage.get("deps")):
+        return []
+    lines = (project / ".dvcignore").read_text("utf-8") if (project / ".dvcignore").exists() else ""
+    hidden = re.findall("(?m)^/(.+)", lines)
+    return sorted(
+        name
+        for name in files
+        if not any(map(Path(name).is_relative_to, deps))
+        or any(map(Path(name).is_relative_to, hidden))
+    )
 
 
 def _definitions(source: str, keys: Collection[str]) -> Iterator[str]:
@@ -76,4 +108,5 @@ def _definitions(source: str, keys: Collection[str]) -> Iterator[str]:
 
 
 if __name__ == "__main__":
+    show_messages()
     write_fingerprints(Path())

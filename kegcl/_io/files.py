@@ -61,6 +61,10 @@ def check_format(path: Path, header: Mapping[str, Any], *, name: str, version: i
 def atomic_folder(folder: Path) -> Iterator[Path]:
     """Yield an empty scratch folder that replaces `folder` only if the block finishes."""
     folder = folder.resolve()
+    if Path.cwd().is_relative_to(folder):
+        raise InputError(
+            folder, "is the working folder, which cannot be replaced; name one within it"
+        )
     scratch, old = (folder.with_name(f".{folder.name}.{each}") for each in ("partial", "replaced"))
     for leftover in (scratch, old):
         shutil.rmtree(leftover, ignore_errors=True)
@@ -71,6 +75,8 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
             folder.rename(old)
         scratch.rename(folder)
     finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
         shutil.rmtree(scratch, ignore_errors=True)
     shutil.rmtree(old, ignore_errors=True)
 
@@ -86,11 +92,9 @@ def require_only(folder: Path, replaceable: Collection[str]) -> None:
 
 
 def copy_files(source: Path, names: Iterable[str], target: Path) -> None:
-    """Make `target` a folder of just these files of `source`."""
-    with atomic_folder(target) as scratch:
-        for name in names:
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / name, scratch / name)
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
 
 
 def write_metrics(path: Path, metrics: Mapping[str, Any]) -> None:

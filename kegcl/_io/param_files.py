@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 from ruamel.yaml import YAML, YAMLError
 
-from kegcl.errors import InputError, first_line
+from kegcl.errors import InputError, KegclError, first_line
 
 _VERSION = 1
 _MAX_BYTES = 256 << 10
@@ -134,8 +134,10 @@ def flat(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def with_changes(content: Any, changes: Mapping[str, Any]) -> Any:
     """Change `content` in place. A key of the first level may have dots, as train.epochs does."""
+    if not isinstance(changes, Mapping):
+        raise KegclError(f"changes must be a mapping, as {{'lambda': 0.2}} is, got {changes!r:.40}")
     for key, value in changes.items():
-        for part in reversed(key.split(".")):
+        for part in reversed(str(key).split(".")):
             value = {part: value}
         _merge(content, value)
     return content
@@ -146,5 +148,6 @@ def _merge(content: Any, changes: Mapping[str, Any]) -> Any:
         if isinstance(value, Mapping):
             is_section = isinstance(content.get(key), Mapping)
             value = _merge(content[key] if is_section else {}, value)
+        value = value.tolist() if hasattr(value, "tolist") else value  # numpy's, from a sweep
         content[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return content

@@ -7,11 +7,14 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+
+from ruamel.yaml import YAMLError
 
 from kegcl._io.files import atomic_path, check_format, write_json
 from kegcl._project import template
-from kegcl._project.first_locks import write_first_locks
+from kegcl._project.first_locks import write_first_lock
 from kegcl._project.sift_model import put_under_dvc
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.fingerprints import FINGERPRINTS, write_fingerprints
@@ -35,12 +38,13 @@ def create_project(folder: Path) -> list[str]:
     for name, content in new.items():
         _write(folder / name, content)
     write_fingerprints(folder)
-    locks = write_first_locks(folder)
+    for lock in template.FIRST_LOCKS:
+        write_first_lock(folder, lock)
     _write_manifest(folder, pipeline)
     return [
         f"Made a project in {folder}.",
         *([f"Kept your own {', '.join(kept)}."] if kept else []),
-        *_commit(folder, [*new, *locks, _MANIFEST, FINGERPRINTS.as_posix()]),
+        *_commit(folder, [*new, *template.FIRST_LOCKS, _MANIFEST, FINGERPRINTS.as_posix()]),
         f"Next: cd {shlex.quote(str(folder))} && dvc repro",
     ]
 
@@ -64,6 +68,10 @@ def upgrade_project(folder: Path) -> list[str]:
         lines.append(f"kegcl's stages no longer use {', '.join(sorted(unused))}. Yours still may.")
     if "Updated dvc.yaml." in lines:
         lines.append("Run `dvc repro` before `dvc checkout` or `dvc pull`, to record new outputs.")
+    for lock in (each for each in template.FIRST_LOCKS if not (folder / each).exists()):
+        # An edited pipeline may be of another form, and then goes without.
+        with suppress(OSError, YAMLError, LookupError, TypeError, ValueError, AttributeError):
+            write_first_lock(folder, lock)
     lines += put_under_dvc(folder)
     write_fingerprints(folder)
     _write_manifest(folder, pipeline)

@@ -20,22 +20,18 @@ from kegcl._project import template
 from kegcl.fingerprints import FINGERPRINTS
 
 
-def write_first_locks(project: Path) -> list[str]:
-    """Returns their names."""
-    yaml, names = YAML(typ="safe"), []
+def write_first_lock(project: Path, name: str) -> None:
+    yaml = YAML(typ="safe")
     yaml.default_flow_style, yaml.representer.sort_base_mapping_type_on_output = False, False
-    for name in template.first_lock_names():
-        folder = (project / name).parent
-        params, stages = yaml.load(folder / "params.yaml"), yaml.load(folder / "dvc.yaml")["stages"]
-        locked = {key: _locked(stage, params, project) for key, stage in stages.items()}
-        if name == template.SIFT_LOCK:
-            locked["train"]["outs"][:1] = yaml.load(template.first_sift_lock())["stages"]["train"][
-                "outs"
-            ]
-        with atomic_path(project / name) as scratch:
-            yaml.dump({"schema": "2.0", "stages": locked}, scratch)
-        names.append(name)
-    return names
+    folder = (project / name).parent
+    params, stages = yaml.load(folder / "params.yaml"), yaml.load(folder / "dvc.yaml")["stages"]
+    locked = {key: _locked(stage, params, project) for key, stage in stages.items()}
+    if name == template.SIFT_LOCK:
+        locked["train"]["outs"][:1] = yaml.load(template.first_sift_lock())["stages"]["train"][
+            "outs"
+        ]
+    with atomic_path(project / name) as scratch:
+        yaml.dump({"schema": "2.0", "stages": locked}, scratch)
 
 
 def _locked(stage: dict[str, Any], params: dict[str, Any], project: Path) -> dict[str, Any]:
@@ -75,4 +71,5 @@ def _md5(content: bytes) -> str:
 
 
 if __name__ == "__main__":
-    write_first_locks(Path())
+    for lock in template.FIRST_LOCKS:
+        write_first_lock(Path(), lock)

@@ -11,6 +11,7 @@ from kegcl.presets import preset_text
 _HERE = Path(__file__).parent
 _ROOT = paths._SHIPPED
 SIFT_LOCK = "pipelines/sift/dvc.lock"
+FIRST_LOCKS = SIFT_LOCK, "pipelines/citation/dvc.lock"
 
 _HEADING = b"""\
 # `kegcl init --upgrade .` replaces this file and stages/, unless you have edited them.
@@ -37,10 +38,6 @@ def starting_files() -> dict[str, bytes]:
     return {"params.yaml": preset_text("sample").encode()} | copies
 
 
-def first_lock_names() -> list[str]:
-    return [SIFT_LOCK, "pipelines/citation/dvc.lock"]
-
-
 def first_sift_lock() -> bytes:
     """DVC refuses to pull an output that has no checksum, so the model gets data/checked's."""
     return (_HERE / "first-sift.lock").read_bytes()
@@ -61,7 +58,7 @@ def stage_outputs() -> list[str]:
     """What `dvc repro` deletes before it writes there."""
     stages = YAML(typ="safe").load(_ROOT / "dvc.yaml")["stages"].values()
     cached = [out for stage in stages for out in stage["outs"] if isinstance(out, str)]
-    return [*cached, "dvc.lock", *first_lock_names(), FINGERPRINTS.as_posix()]
+    return [*cached, "dvc.lock", *FIRST_LOCKS, FINGERPRINTS.as_posix()]
 
 
 def _copies(*patterns: str) -> dict[str, bytes]:

@@ -41,12 +41,17 @@ class Imports:
     def source_files(self, script: str) -> dict[str, Path]:
         found, pending = set(), {script} if self._exists(script) else set()
         while pending:
-            found.add(name := pending.pop())
-            pending |= self._imported(name) - found - _UNTRACKED
+            found |= pending
+            # One of a project's files may read from a package that another imported for it.
+            own = {name for name in found if not name.startswith("kegcl/")}
+            shared = frozenset().union(*(self._uses(name)[1] for name in own))
+            imported = [*map(self._imported, pending), *(self._imported(at, shared) for at in own)]
+            pending = set().union(*imported) - found - _UNTRACKED
         return {name: self._place(name) for name in sorted(found)}
 
-    def _files_imported(self, name: str) -> set[str]:
+    def _files_imported(self, name: str, more: frozenset[str] = frozenset()) -> set[str]:
         modules, attributes = self._uses(name)
+        attributes |= more
         files = {file for module in modules for file in self._files_of(module, attributes)}
         return set(filter(self._exists, files))
 

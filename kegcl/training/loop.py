@@ -1,6 +1,7 @@
 """The training loop."""
 
 import math
+import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from kegcl._runtime.hardware import Device
-from kegcl._runtime.messages import progress
+from kegcl._runtime.messages import note, progress
 from kegcl.errors import KegclError
 from kegcl.params import TrainParams
 from kegcl.training._faults import explained_out_of_memory
@@ -98,6 +99,7 @@ def fit(
                 results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
                 tell(f"Epoch {len(run.history.epochs)}: dev {results} ({timing})")
             run.call_hooks("on_epoch", dev)
+            run.save()
         run.restore_best()
         model.eval()
         run.call_hooks("on_end")
@@ -121,12 +123,13 @@ class _Steps:
         loader = DataLoader(
             plan,
             batch_size=None,
-            collate_fn=self._batches,
+            # As bytes, since each shared tensor would hold a file open, and a step may have many.
+            collate_fn=lambda step: pickle.dumps(self._batches(step)),
             num_workers=1,
             multiprocessing_context="fork",  # which shares the examples, and copies nothing
             generator=torch.Generator(),  # or starting it would draw from the run's own
         )
-        return iter(loader)
+        return map(pickle.loads, loader)
 
     def _plan(self, epoch: int) -> list[list[Any]]:
         batches = self._data.plan(self._params.batch_size, shuffle_seed=[self._seed, epoch])
@@ -181,7 +184,7 @@ class _Run:
             tensors = _tensors_from_first(found.tensors if found else {})
             self._state.history, self._best_weights = history, tensors.get("best", {})
             self._stepper.set_state(tensors)
-            tell(
+            note(
                 f"Resuming after step {self.history.step_count} of {self._state.total_steps}, from "
                 f"{checkpoints.path}"
             )
@@ -215,7 +218,7 @@ class _Run:
                 bar.update()
                 self.call_hooks("on_step", losses)
                 if self._checkpoints and from_first(self._checkpoints.is_due()):
-                    self._save()
+                    self.save()
         seconds = time.perf_counter() - start
         return f"{seconds:.0f} s of training, {waited / seconds:.1%} of it waiting for data"
 
@@ -233,12 +236,11 @@ class _Run:
         if best["epoch"] == epoch:
             history.best_epoch, weights = epoch, self._stepper.weights()
             self._best_weights = {name: each.to("cpu", copy=True) for name, each in weights.items()}
-        self._save()
 
     def restore_best(self) -> None:
         self._stepper.set_weights(self._best_weights)
 
-    def _save(self) -> None:
+    def save(self) -> None:
         if self._checkpoints:
             tensors = self._stepper.state() | {"best": self._best_weights}
             if this_process().rank == 0:

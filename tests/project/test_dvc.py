@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from kegcl._project import template
-from kegcl._project.first_locks import write_first_locks
+from kegcl._project.first_locks import write_first_lock
 from kegcl.presets import preset_text
 from tests.commands import (
     ALL_STAGES,
@@ -48,7 +48,8 @@ def baseline(tmp_path_factory, tiny_lm):
         folder,
         {name: text for name, text in hiding if name.startswith(("data/sift", "data/citation"))},
     )
-    write_first_locks(folder)
+    for lock in template.FIRST_LOCKS:
+        write_first_lock(folder, lock)
     changes = tiny_changes(tiny_lm, **QUICK)
     del changes["sources"]
     (folder / "params.yaml").write_text(preset_text("sample", changes))

@@ -5,6 +5,7 @@ import json
 from contextlib import chdir
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from torch_geometric.loader import DataLoader
@@ -120,6 +121,37 @@ def test_a_question_set_without_splits_is_split_as_its_file_is():
     assert kegcl.read_questions(bare) == read
 
 
+@pytest.mark.parametrize("form", ["plain", "pandas", "parquet"])
+def test_a_class_label_means_its_name_and_not_its_number(form, tmp_path):
+    rows = [
+        {"question": f"Is {at} even?", "choices": ["yes", "no"], "answer": ["yes", "no"][at % 2]}
+        for at in range(30)
+    ]
+    encoded = as_dataset(pd.DataFrame(rows)).class_encode_column("answer")
+    assert encoded[0]["answer"] == 1
+    encoded.to_parquet(file := tmp_path / "rows.parquet")
+    source = {"plain": encoded, "pandas": encoded.with_format("pandas"), "parquet": file}[form]
+    assert kegcl.read_questions(source) == kegcl.read_questions(rows)
+
+
+def test_a_split_column_is_never_passed_over_in_silence(capsys, tmp_path):
+    table = pd.read_csv(ASTRONOMY / "questions.csv")
+    table["Split"] = ["Test"] * 5 + ["dev"] * 5 + ["train"] * (len(table) - 10)
+    table.to_parquet(tmp_path / "rows.parquet")
+    for source in (table, tmp_path / "rows.parquet"):
+        kegcl.read_questions(source)
+        assert "`split` column ('dev', 'test', 'train') is not read" in capsys.readouterr().err
+    assert len(kegcl.read_questions(dict(list(table.groupby("Split")))).split("test")) == 5
+    assert not capsys.readouterr().err
+
+
+def test_numpys_numbers_are_parameters():
+    changes = {"lambda": np.float64(0.5), "train": {"epochs": np.int64(3)}}
+    assert kegcl.load_preset("sample", changes) == kegcl.load_preset(
+        "sample", {"lambda": 0.5, "train.epochs": 3}
+    )
+
+
 ROW = {"question": "?", "choices": ["a", "b"], "answer": "b"}
 ASKED = kegcl.Question(id="x", text="?", choices=["a", "b"])
 
@@ -189,6 +221,37 @@ def test_a_change_that_training_cannot_serve_is_refused(data, changes):
         kegcl.train(data, changes)
 
 
+def test_several_processes_cannot_share_one_named_device(data):
+    with pytest.raises(KegclError, match="CUDA_VISIBLE_DEVICES"):
+        kegcl.train(data, {"train.processes": 2}, device="meta")
+
+
+def test_a_stopped_call_goes_on_only_under_the_same_hooks(data, model, capsys):
+    class Failing(kegcl.Hook):
+        fails = True
+
+        def on_start(self, state):
+            state.model.scorer.gate.weight.data.zero_()
+
+        def on_end(self, state):
+            assert not self.fails
+
+    with pytest.raises(AssertionError):
+        kegcl.train(data, hooks=[hook := Failing()])
+    assert kegcl.train(data, device="cpu").history == model.history
+    hook.fails = False
+    kegcl.train(data, hooks=hook)
+    assert capsys.readouterr().err.count("note: Resuming") == 1
+
+
+def test_loaded_data_notices_that_its_folder_was_written(data, model, tmp_path):
+    data.save(tmp_path / "data")
+    loaded = kegcl.Prepared.load(tmp_path / "data")
+    data.save(tmp_path / "data")
+    with pytest.raises(KegclError, match="written since it was opened"):
+        kegcl.evaluate(model, loaded)
+
+
 def test_a_control_trains_and_is_evaluated_but_answers_nothing(data, model):
     control = kegcl.train(data, {"graph.shuffled": True})
     assert kegcl.evaluate(control, data).loss != kegcl.evaluate(model, data).loss
@@ -217,6 +280,9 @@ def test_saving_replaces_only_an_earlier_copy(request, kind, tmp_path):
     for target in (write_files(folder, {"graph/.mine": "x"}), tmp_path):
         with pytest.raises(KegclError, match="would be lost"):
             saved.save(target)
+    (empty := tmp_path / "empty").mkdir()
+    with chdir(empty), pytest.raises(KegclError, match="is the working folder"):
+        saved.save(".")
     assert (folder / "graph/.mine").exists()
     assert [each.name for each in folder.parent.iterdir()] == ["b"]
 

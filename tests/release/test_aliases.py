@@ -26,6 +26,10 @@ def test_an_old_path_is_the_very_module_or_has_the_very_names():
     assert pickle.loads(b"ckegcl.qa.questions\nQuestion\n.") is names["kegcl"].Question
 
 
+def test_the_errors_come_with_the_package():
+    assert "InputError" in run(ROOT, "python -c 'import kegcl; print(kegcl.errors.InputError)'")
+
+
 def test_reading_groundings_by_the_old_path_needs_no_matcher():
     code = "import sys; from kegcl.qa.groundings import load_groundings; print(*sys.modules)"
     loaded = run(ROOT, f"python -c '{code}'").split()

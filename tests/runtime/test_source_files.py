@@ -108,3 +108,23 @@ def test_a_module_that_becomes_a_package_is_still_followed(reruns, tmp_path):
 
 def test_a_syntax_error_is_left_for_its_own_stage_to_report(reruns):
     assert reruns("kegcl/qa/_prepare/hints.py", "class ", "clas ") == {"retrieve"}
+
+
+def test_a_package_that_a_helper_hands_on_is_followed(tmp_path):
+    files = {
+        "script.py": "from helper import steps\nsteps.train",
+        "helper.py": "from kegcl.qa import steps",
+    }
+    found = tracking.source_files("script.py", write_files(tmp_path, files))
+    assert "kegcl/qa/_modeling/reasoner.py" in found
+    assert "kegcl/qa/steps/_ground.py" not in found
+
+
+def test_a_stage_of_ones_own_reruns_no_other(reruns):
+    assert not reruns("dvc.yaml", "stages:\n", "stages:\n  mine: {cmd: python -m stages.mine}\n")
+
+
+def test_an_import_that_dvc_does_not_watch_is_warned_of(reruns, tmp_path, capsys):
+    write_files(tmp_path, {"helper.py": ""})
+    assert reruns("stages/ground.py", "from kegcl ", "import helper\nfrom kegcl ") == {"ground"}
+    assert capsys.readouterr().err.count("a stage imports 'helper.py', and an edit") == 1

@@ -16,8 +16,8 @@ class Noisy(Regression):
         return super().forward(torch.nn.functional.dropout(batch, 0.3, self.training))
 
 
-def train(*hooks, points=POINTS, **options):
-    model, accuracies = Noisy(), iter([0.5, 0.7, 0.6])
+def train(*hooks, model=None, points=POINTS, **options):
+    model, accuracies = model or Noisy(), iter([0.5, 0.7, 0.6])
     changes = {"epochs": 3, "batch_size": 4, "precision": "float32"}
     history = fit(
         model,
@@ -85,6 +85,15 @@ def test_a_worker_gives_the_same_batches_and_draws_nothing():
     assert_close(train(prefetch=True)[0], train()[0], rtol=0, atol=0)
 
 
+def test_a_workers_batches_hold_no_shared_memory():
+    class Checking(Noisy):
+        def forward(self, batch):
+            assert not batch.is_shared()
+            return super().forward(batch)
+
+    assert train(model=Checking(), prefetch=True)[1].step_count == 9
+
+
 @pytest.mark.gpu
 def test_one_process_trains_on_each_device_in_turn():
     for device in ("cpu", "cuda", "cpu"):
@@ -104,6 +113,13 @@ def test_dvclive_gets_the_history_and_touches_nothing_else(tmp_path, monkeypatch
     assert read["dev/accuracy"].to_numpy().tolist() == [[3, 0.5], [6, 0.7], [9, 0.6]]
     assert read["train/loss"].loss.tolist() == pytest.approx([at["loss"] for at in history.steps])
     assert [path.name for path in tmp_path.iterdir()] == ["live"]
+
+
+@pytest.mark.parametrize("name", ["params.yaml", "metrics.json"])
+def test_dvclive_is_not_let_into_a_folder_with_a_users_files(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(KegclError, match="would be lost"):
+        DVCLiveHook(tmp_path)
 
 
 def test_tensorboard_gets_the_history(tmp_path):

@@ -1,5 +1,6 @@
 """The rows of a user's Parquet file."""
 
+import json
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
@@ -35,6 +36,14 @@ def parquet_objects(
                         yield empty | fields, Place(path, row=next(rows))
     except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
         raise InputError(path, f"damaged or cut-off Parquet ({first_line(error)})") from None
+
+
+def hugging_face_features(path: Path) -> dict[str, Any]:
+    """The types of the columns, if the `datasets` library wrote the file."""
+    try:
+        return dict(json.loads(pq.read_schema(path).metadata[b"huggingface"])["info"]["features"])
+    except (ValueError, KeyError, TypeError):
+        return {}
 
 
 def _check_sizes(path: Path, metadata: pq.FileMetaData, names: list[str]) -> None:

@@ -17,7 +17,7 @@ from kegcl._io.reading.lines import (
     read_lines,
     require_file,
 )
-from kegcl._io.reading.parquet_files import parquet_objects
+from kegcl._io.reading.parquet_files import hugging_face_features, parquet_objects
 from kegcl._io.reading.records import Columns, Record, field_key
 from kegcl._io.reading.workbooks import workbook_rows
 from kegcl.errors import InputError, Place
@@ -53,6 +53,8 @@ def read_table(path: Path, columns: Columns) -> Iterator[Record]:
 
 def read_rows(rows: Any, name: Path, columns: Columns) -> Iterator[Record]:
     """As `read_table`, for a DataFrame, an Arrow table, or anything that yields rows."""
+    if hasattr(rows, "with_format"):  # a Hugging Face data set
+        rows = rows.with_format(None)
     if hasattr(rows, "itertuples"):  # an index counts as a column if it has a name
         frame = rows.reset_index(drop=not any(rows.index.names))
         columns.keys(map(str, frame.columns), Place(name))  # which refuses a repeated name
@@ -62,6 +64,21 @@ def read_rows(rows: Any, name: Path, columns: Columns) -> Iterator[Record]:
         rows = rows.to_pylist()
     values = ((_plain(row), Place(name, row=at)) for at, row in enumerate(rows, 1))
     return _json_records(name, values, columns)
+
+
+def class_names(source: Any) -> dict[str, list[str]]:
+    """What the numbers of each ClassLabel column stand for, in a Dataset or its Parquet file."""
+    if isinstance(source, Path):
+        features = hugging_face_features(source) if format_suffix(source) == ".parquet" else {}
+    else:
+        features = (
+            source.features.to_dict() if hasattr(source, "with_format") and source.features else {}
+        )
+    return {
+        field_key(column): [*map(str, kind["names"])]
+        for column, kind in features.items()
+        if isinstance(kind, dict) and kind.get("_type") == "ClassLabel" and kind.get("names")
+    }
 
 
 def _plain(value: Any, depth: int = 5) -> Any:

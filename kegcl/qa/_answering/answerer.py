@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from kegcl._io.files import copy_files, require_only
+from kegcl._io.files import atomic_folder, copy_files, require_only
 from kegcl._io.last_good import usable_model
 from kegcl._runtime.hardware import Device
 from kegcl.errors import InputError, KegclError
@@ -104,7 +104,8 @@ class Answerer:
         require_only(
             target, [*stored_header(target).files, MODEL_FORMAT.header] if is_model else []
         )
-        copy_files(self._folder, [*self._stored.files, MODEL_FORMAT.header], target)
+        with atomic_folder(target) as scratch:
+            copy_files(self._folder, [*self._stored.files, MODEL_FORMAT.header], scratch)
 
     @property
     def schema(self) -> GraphSchema:

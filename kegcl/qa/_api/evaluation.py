@@ -8,11 +8,13 @@ import pandas as pd
 
 from kegcl import paths
 from kegcl._io.checksums import file_sha256
+from kegcl._runtime.messages import warn
 from kegcl.errors import KegclError
 from kegcl.qa._answering.answerer import Answerer
 from kegcl.qa._api.prepared import INPUT_KEYS, Prepared, differences
 from kegcl.qa._api.question_sets import QuestionSet, checked_split, unsplit_rows
 from kegcl.qa._data.predictions import Prediction, prediction_table, summarize
+from kegcl.qa._data.questions import UNLABELLED
 from kegcl.qa._modeling.scoring import predict
 from kegcl.qa._modeling.stored_examples import load_splits
 from kegcl.training.statistics import _warn_of_few
@@ -64,6 +66,11 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
     if not predictions:
         raise KegclError(f"there are no {split} questions")
     _warn_of_few(split or "given", marked := sum(each.answer is not None for each in predictions))
+    if not marked and split != UNLABELLED:
+        warn(
+            "none of these questions has an answer, so there is no accuracy. A `Question` "
+            "holds none: for those, pass its `QuestionSet` and a split"
+        )
     figures = summarize(predictions) if marked else {}
     table = prediction_table(predictions).to_pandas()
     return Evaluation(figures.get("accuracy"), figures.get("loss"), table)

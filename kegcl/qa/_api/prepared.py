@@ -14,7 +14,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from kegcl import paths
 from kegcl._io.checksums import ModelFormat
-from kegcl._io.files import copy_files, require_only
+from kegcl._io.files import atomic_folder, copy_files, require_only
 from kegcl._io.param_files import flat, parse_params, parse_yaml, with_changes
 from kegcl._runtime.hardware import Device, _usable_device
 from kegcl.errors import InputError, KegclError, first_line
@@ -81,7 +81,14 @@ class Prepared:
     params: Params
 
     def __init__(self, _folder: Path, _params: Params) -> None:
-        self._folder, self.params = _folder, _params
+        self._place, self.params = _folder, _params
+        self._stamps = _stamps(_folder)
+
+    @property
+    def _folder(self) -> Path:
+        if _stamps(self._place) != self._stamps:
+            raise InputError(self._place, "has been written since it was opened; load it again")
+        return self._place
 
     @cached_property
     def questions(self) -> QuestionSet:
@@ -125,10 +132,10 @@ class Prepared:
         require_only(target, own)
         within = (self._folder / each for each in (*_FILES, *_METRICS.values()))
         files = [path for at in within for path in (at, *at.rglob("*")) if not path.is_dir()]
-        copy_files(
-            self._folder, [path.relative_to(self._folder).as_posix() for path in files], target
-        )
-        _FORMAT.write(target, {"params": self.params.model_dump(by_alias=True)})
+        names = [path.relative_to(self._folder).as_posix() for path in files]
+        with atomic_folder(target) as scratch:
+            copy_files(self._folder, names, scratch)
+            _FORMAT.write(scratch, {"params": self.params.model_dump(by_alias=True)})
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
@@ -186,6 +193,7 @@ def prepare(
     steps.tokenize(params, folder)
     steps.retrieve(params, folder, device=device)
     steps.encode(params, folder, device=device)
+    prepared._stamps = _stamps(folder)
     return prepared
 
 
@@ -207,6 +215,11 @@ def scratch_folder() -> Path:
 
 def remove_with(owner: object, folder: Path) -> None:
     weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True)
+
+
+def _stamps(folder: Path) -> list[tuple[int, int]]:
+    found = ((folder / each).stat() for each in _FILES if (folder / each).exists())
+    return [(each.st_ino, each.st_mtime_ns) for each in found]
 
 
 def _is_among(key: str, keys: tuple[str, ...]) -> bool:

@@ -45,7 +45,8 @@ def read_questions(source: Any = None, params: Params | None = None) -> Question
     `QuestionSet`. By default it is the parameters' `sources.questions`. `params.questions` says
     which column is which, and what share is held out for a split that is not given.
     """
-    params = params or load_preset("custom")
+    if not isinstance(params := load_preset("custom") if params is None else params, Params):
+        raise KegclError(f"read_questions takes the questions, and then Params, got {params!r:.40}")
     if source is None:
         source = source_path(params, "questions")
     if isinstance(source, str | PathLike):

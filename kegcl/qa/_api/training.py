@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -40,16 +40,12 @@ def train(
     """
     if not isinstance(data, Prepared):
         raise KegclError(f"train takes what kegcl.prepare returns, got {data!r:.40}")
-    if not isinstance(changes, Mapping | None):
-        raise KegclError(
-            f"changes must be a mapping such as {{'lambda': 0.2}}, got {changes!r:.40}"
-        )
-    hooks = [hooks] if isinstance(hooks, Hook) else [*hooks]
+    hooks = [*hooks] if isinstance(hooks, Iterable) else [hooks] * (hooks is not None)
     for hook in (each for each in hooks if not isinstance(each, Hook)):
         raise KegclError(
             f"a hook must be an instance of a subclass of kegcl.Hook, got {hook!r:.60}"
         )
-    params = changed(data.params, changes or {})
+    params = changed(data.params, {} if changes is None else changes)
     if other := differences(data.params, params, PREPARATION_KEYS):
         raise KegclError(f"{', '.join(other)}: a change here needs `kegcl.prepare` again")
     if params.train.machines > 1:

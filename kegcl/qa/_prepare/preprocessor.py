@@ -19,7 +19,8 @@ from kegcl.text._sentences import SentenceEncoder
 class EvidenceSource(Protocol):
     """One kind of thing that can be found out about questions, from one kind of knowledge.
 
-    A stage runs one source over a project's files, and `Preprocessor` runs them all in memory.
+    `Preprocessor` runs them all in memory. A step runs one and stores its part, and may ask it for
+    more, as `retrieve` does for its metrics.
     """
 
     def extend(self, findings: Findings) -> Findings:

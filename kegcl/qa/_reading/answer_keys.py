@@ -58,6 +58,22 @@ def answer_positions(
     return positions
 
 
+def with_class_names(
+    questions: Sequence[Question],
+    columns: Mapping[str, list[str | None]],
+    names: Mapping[str, Sequence[str]],
+) -> dict[str, list[str | None]]:
+    """With its classes' names in place of a column's numbers, where those name the choices."""
+    decoded = dict(columns)
+    for column in columns.keys() & names.keys():
+        by_number = {str(at): name for at, name in enumerate(names[column])}
+        keys = [by_number.get(key or "") for key in columns[column]]
+        pairs = [(question, key) for question, key in zip(questions, keys, strict=True) if key]
+        if pairs and all(_first(_by_label(*each), _by_text(*each)) is not None for each in pairs):
+            decoded[column] = keys
+    return decoded
+
+
 class _Column:
     def __init__(
         self,

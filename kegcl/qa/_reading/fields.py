@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from kegcl._io.reading.records import Columns, Record, column_key
+from kegcl._io.reading.splits import SPLIT_WORDS
 from kegcl._runtime.messages import listed
 from kegcl.errors import Place
 from kegcl.params import _QuestionColumns
@@ -73,11 +74,13 @@ class QuestionFields:
             anchored=("answer", "id"),
             header=given.header,
             is_header=_is_header,
-            reads=CHOICE_COLUMN.fullmatch,
+            reads=lambda key: key == "split" or CHOICE_COLUMN.fullmatch(key),
             remedy=_REMEDY,
         )
         #: Every key that some row has.
         self.seen: set[str] = set()
+        #: The splits that a `split` column names.
+        self.splits: set[str] = set()
         self._unread_words: Counter[str] = Counter()
         self._rows = 0
 
@@ -144,6 +147,8 @@ class QuestionFields:
     def _count_unread(self, record: Record, used: list[str]) -> None:
         self._rows += 1
         self.seen.update(record.fields)
+        named = str(record.fields.get("split")).strip().casefold()
+        self.splits.update(split for split, words in SPLIT_WORDS.items() if named in words)
         for key, value in record.fields.items():
             if key not in self._known and key not in used:
                 self._unread_words[key] += _word_count(value)

@@ -1,20 +1,19 @@
 """The reader of question files, in AI2's layout, Hugging Face's, or with a column a choice."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kegcl._io.param_files import parse_params
 from kegcl._io.reading.lines import read_lines
-from kegcl._io.reading.records import Columns, Record, clean_text
-from kegcl._io.reading.tables import read_rows, read_table
-from kegcl._runtime.messages import listed, note
+from kegcl._io.reading.records import clean_text
+from kegcl._io.reading.tables import class_names, read_rows, read_table
+from kegcl._runtime.messages import listed, note, warn
 from kegcl.errors import InputError, Place
 from kegcl.params import QuestionParams, _QuestionColumns
 from kegcl.qa._data.questions import Question
-from kegcl.qa._reading.answer_keys import answer_positions
+from kegcl.qa._reading.answer_keys import answer_positions, with_class_names
 from kegcl.qa._reading.choices import (
     MAX_CHOICE_CHARACTERS,
     MAX_CHOICES,
@@ -61,7 +60,7 @@ def read_question_file(
     """
     if not isinstance(columns, _QuestionColumns):
         columns = parse_params(_QuestionColumns, columns or {}, origin=Path("columns"))
-    return _read_questions(partial(read_table, path), path, passage_field, id_prefix, columns)
+    return _read_questions(path, path, passage_field, id_prefix, columns)
 
 
 def read_question_rows(
@@ -73,20 +72,20 @@ def read_question_rows(
         raise InputError(
             origin, "questions.columns.answer_file is for files; name the answer's column"
         )
-    return _read_questions(
-        partial(read_rows, rows, origin), origin, params.passage_field, id_prefix, columns
-    )
+    return _read_questions(rows, origin, params.passage_field, id_prefix, columns)
 
 
 def _read_questions(
-    table: Callable[[Columns], Iterator[Record]],
+    source: Any,
     path: Path,
     passage_field: str | None,
     id_prefix: str,
     columns: _QuestionColumns,
 ) -> list[QuestionRow]:
     fields = QuestionFields(columns, passage := columns.passage or passage_field)
-    records = enumerate(table(fields.columns), 1)
+    is_file = source is path
+    table = read_table(path, fields.columns) if is_file else read_rows(source, path, fields.columns)
+    records = enumerate(table, 1)
     read = _unprefixed([fields.read(each, f"{id_prefix}row{at}") for at, each in records], path)
     if not read:
         raise InputError(path, "holds no questions")
@@ -100,7 +99,10 @@ def _read_questions(
     if columns.answer_file:
         positions = _answers_beside(path, columns.answer_file, questions, reading)
     else:
-        positions = answer_positions(questions, places, _answer_columns(read, fields), reading)
+        keys = _answer_columns(read, fields)
+        if reading not in ("from 0", "from 1"):
+            keys = with_class_names(questions, keys, class_names(source))
+        positions = answer_positions(questions, places, keys, reading)
     rows = list(map(QuestionRow, questions, positions, places))
     require_distinct_ids(rows)
     return rows
@@ -137,6 +139,12 @@ def _report_fields(path: Path, fields: QuestionFields, given: _QuestionColumns) 
             if role != "answer":
                 raise InputError(path, f"no row has a {column!r} field, which is to be the {role}")
             note(f"{path}: no row has a {column!r} field, so the questions have no answers")
+    if len(fields.splits) > 1:
+        warn(
+            f"{path}: its `split` column ({listed(sorted(fields.splits))}) is not read, so test "
+            "questions may be trained on. Give each split apart: as a file in one folder, or from "
+            'Python as in dict(list(table.groupby("split")))'
+        )
     if not fields.names["passage"] and (unread := fields.unread_passages()):
         note(
             f"{path}: not read, though it looks like a passage: {listed(unread)}. If the "

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from kegcl import paths
 from kegcl.knowledge._linking.words import WordSplitter
 from kegcl.knowledge._sources.wiktionary_api import WiktionaryApi
-from kegcl.knowledge.glossary import Glossary, RecordedSenses, write_glossary
+from kegcl.knowledge.glossary import Glossary, RecordedSenses, SenseSource, write_glossary
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import Params
 from kegcl.qa._data.descriptions import description_metrics, save_descriptions
+from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.groundings import load_groundings
 from kegcl.qa._data.questions import load_questions
 from kegcl.qa._prepare.describing import Describer
@@ -34,22 +35,20 @@ def describe(params: Params, project: Path = Path(), *, device: "Device" = None)
         if params.wiktionary_api.enabled
         else None
     )
-    describer = Describer._under(
-        params,
+    graph, splitter = (
         KnowledgeGraph.load(project / paths.GRAPH),
-        [Glossary(project / paths.GLOSSARY), *([api] if api else [])],
         WordSplitter(params.ground.spacy_pipeline),
-        encoder,
     )
-    questions, groundings = (
-        load_questions(project / paths.QUESTIONS),
-        load_groundings(project / paths.GROUNDINGS),
-    )
-    descriptions = describer.describe(questions, groundings)
+    senses: list[SenseSource] = [Glossary(project / paths.GLOSSARY), *([api] if api else [])]
+    describer = Describer._under(params, graph, senses, splitter, encoder)
+    questions = load_questions(project / paths.QUESTIONS)
+    groundings = load_groundings(project / paths.GROUNDINGS)
+    descriptions = describer.extend(Findings(graph, questions, groundings)).descriptions
     dev = [at for at, question in enumerate(questions) if question.split == "dev"]
-    without_concept = describer.describe(
-        [replace(questions[at], concept=None) for at in dev], [groundings[at] for at in dev]
-    )
+    as_asked = [replace(questions[at], concept=None) for at in dev]
+    without_concept = describer.extend(
+        Findings(graph, as_asked, [groundings[at] for at in dev])
+    ).descriptions
     save_descriptions(project / paths.DESCRIPTIONS, descriptions)
     save_descriptions(project / paths.DESCRIPTIONS_WITHOUT_CONCEPT, without_concept)
     write_glossary(project / paths.API_SENSES, api.senses if api else [])

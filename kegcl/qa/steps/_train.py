@@ -1,12 +1,15 @@
 """The `train` stage."""
 
+import pickle
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import torch
+
 from kegcl import paths
 from kegcl._io.files import atomic_folder
-from kegcl._runtime.hardware import Device
+from kegcl._runtime.hardware import Device, best_device
 from kegcl._runtime.messages import warn
 from kegcl._runtime.source_files import module_files
 from kegcl.errors import KegclError
@@ -36,8 +39,18 @@ def train(
     """Train the model, and keep its best epoch on dev. A run that was stopped goes on.
 
     With `results`, the model and the metrics go under that folder, and not under `project`. With
-    several processes, `hooks` must be picklable.
+    several processes, the first gets copies of `hooks`.
     """
+    if params.train.processes * params.train.machines > 1:
+        if device and torch.device(device) != best_device():
+            raise KegclError(
+                f"device {str(device)!r}: several processes take a GPU each where there are any; "
+                "choose those with CUDA_VISIBLE_DEVICES"
+            )
+        try:
+            pickle.dumps(hooks)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise KegclError(f"with several processes, hooks must be picklable: {error}") from None
     work = partial(_train, params, project, results or project, device, hooks)
     launch(work, processes=params.train.processes, machines=params.train.machines)
 
@@ -50,7 +63,7 @@ def _train(
     if not (train.questions and dev.questions):
         raise KegclError("training needs both train and dev questions with answers")
     model = new_model(params, train)
-    checkpoints = _checkpoints(params, project, model)
+    checkpoints = _checkpoints(params, project, model, hooks)
     _, history = train_model(
         params, train, dev, model=model, checkpoints=checkpoints, device=device, hooks=hooks
     )
@@ -77,8 +90,11 @@ def _knowledge(project: Path) -> KnowledgeFiles:
     )
 
 
-def _checkpoints(params: Params, project: Path, model: KegclModel) -> Checkpoints:
+def _checkpoints(
+    params: Params, project: Path, model: KegclModel, hooks: Sequence[Hook]
+) -> Checkpoints:
     inputs = [project / path for path in INPUTS]
     files = [*inputs, *module_files(__name__), *encoder_source(params.graph.encoder)]
     settings = params.model_dump(include=set(ModelParams.model_fields))
+    settings["hooks"] = [type(each).__qualname__ for each in hooks]  # one may change the weights
     return Checkpoints(run_identity(settings, files, model.state_dict()))
