@@ -6,6 +6,10 @@ from statistics import median
 
 import torch
 
+from kegcl._runtime.stage import tune_memory
+
+tune_memory()  # as in a stage
+
 
 def median_seconds(work: Callable[[], object], *, repeats: int) -> float:
     """The median of `repeats` runs, after one that is not counted."""

@@ -15,6 +15,8 @@ from benchmarks._sift_plan import RESULTS, RUNS, run_params
 from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.sift_evidence import write_tables
 from kegcl._io.files import write_json
+from kegcl._runtime.messages import show_messages
+from kegcl._runtime.stage import tune_memory
 from kegcl.sift import paths
 from kegcl.sift._data.tasks import ANALYSED, Task
 from kegcl.sift._graphs.parse_files import parse_files, read_parse_file, read_treebank
@@ -75,4 +77,6 @@ def _parser_intervals(params: SiftParams) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    tune_memory()
+    show_messages()
     typer.run(main)

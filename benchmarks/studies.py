@@ -21,6 +21,8 @@ from benchmarks.evidence import write_tables
 from benchmarks.prototypes import facts_as_text, paths_first, pretraining
 from kegcl import paths
 from kegcl._io.files import write_json
+from kegcl._runtime.messages import show_messages
+from kegcl._runtime.stage import tune_memory
 from kegcl.params import ModelParams, Params
 from kegcl.presets import load_preset, preset_text
 from kegcl.qa._modeling.run_records import parse_run_record
@@ -58,7 +60,7 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
                 prepared = wanted
             # In this process, since starting DVC and two stages is a sixth of a short run.
             shutil.rmtree(paths.MODEL, ignore_errors=True)
-            with patch.object(train, "new_model", first_model):
+            with patch("kegcl.qa.steps._train.new_model", first_model):
                 train.main(params)
             evaluate.main(params)
             write_json(result, [_result()])
@@ -91,7 +93,8 @@ def _copy_pipeline(folder: Path) -> None:
     for name in ("kegcl", "stages", "encoders"):
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(_ROOT / name, folder / name, ignore=ignored, dirs_exist_ok=True)
-    shutil.copy(_ROOT / "dvc.yaml", folder)
+    for name in ("dvc.yaml", ".dvcignore"):
+        shutil.copy(_ROOT / name, folder)
     (folder / "data/raw").mkdir(parents=True, exist_ok=True)
     if not (folder / ".dvc").exists():
         run("dvc", "init", "--no-scm", "--quiet", folder=folder)
@@ -108,4 +111,6 @@ def _result() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    tune_memory()
+    show_messages()
     typer.run(main)

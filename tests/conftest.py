@@ -1,3 +1,6 @@
+"""torch is imported late here, so that the process which only starts the workers need not."""
+
+import gc
 import os
 import shutil
 from contextlib import chdir
@@ -5,15 +8,18 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-import torch
 from hypothesis import settings
 
 import kegcl
+from kegcl._io.cache import cache_folder
 from kegcl._runtime.messages import shown_messages
+from kegcl._runtime.stage import tune_memory
 from kegcl.presets import preset_text
-from tests import factories
 from tests.server import Server
 
+tune_memory()
+# For the tests' own processes too, which would otherwise compile into each new cache.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "numba"))
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -23,16 +29,17 @@ PREPROCESSING = "read_questions read_graph read_glossary ground retrieve describ
 def pytest_collection_modifyitems(items):
     """The longest file goes first, so that one worker runs it while another runs the rest."""
     items.sort(key=lambda item: item.path.name != "test_dvc.py")
+    gc.freeze()  # the libraries' objects, which every later collection would search
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+    if item.get_closest_marker("gpu") and not import_module("torch").cuda.is_available():
         pytest.skip("no CUDA device")
 
 
 @pytest.fixture(autouse=True)
 def seeded():
-    torch.manual_seed(0)
+    import_module("torch").manual_seed(0)
 
 
 @pytest.fixture(autouse=True)
@@ -74,7 +81,7 @@ def real_data():
 @pytest.fixture(scope="session")
 def tiny_lm(tmp_path_factory):
     """The folder of a small random BERT whose tokenizer knows the sample's words."""
-    return str(factories.save_tiny_lm(tmp_path_factory.mktemp("lm")))
+    return str(import_module("tests.factories").save_tiny_lm(tmp_path_factory.mktemp("lm")))
 
 
 @pytest.fixture(scope="session")
@@ -97,7 +104,7 @@ def run_stages():
 @pytest.fixture(scope="session")
 def sample_run(tmp_path_factory, tiny_lm, run_stages):
     """A folder where every stage has run on the sample. Tests leave it as it is."""
-    folder = tmp_path_factory.mktemp("sample")
+    factories, folder = import_module("tests.factories"), tmp_path_factory.mktemp("sample")
     (folder / "params.yaml").write_text(preset_text("sample", factories.tiny_changes(tiny_lm)))
     run_stages(folder, factories.tiny_params(tiny_lm), f"{PREPROCESSING} train evaluate")
     return folder

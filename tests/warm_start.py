@@ -54,6 +54,7 @@ def serve(folder):
             if not os.fork():
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 _answer(caller)
+    os._exit(0)  # without the seconds that unloading the libraries takes
 
 
 def _import_libraries():

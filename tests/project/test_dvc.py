@@ -66,7 +66,20 @@ def baseline(tmp_path_factory, tiny_lm):
 def repository(baseline):
     yield baseline
     run(baseline, "git reset --hard")
-    run(baseline, "dvc checkout --force")
+    run(baseline, "dvc checkout --force dvc.yaml")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def queue(baseline, tmp_path_factory):
+    """A sweep in a copy. DVC's queue mostly waits, so it runs beside the other tests."""
+    folder = shutil.copytree(baseline, tmp_path_factory.mktemp("sweep") / "copy")
+    run(folder, "dvc exp run --queue --name sweep -S graph.encoder=edge_count -S seed=0,1")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KEGCL_CACHE", str(folder.parent / "cache"))
+        process = start(folder, "dvc exp run --run-all")
+    with process:
+        yield folder, process
+        process.stdout.read()
 
 
 def test_second_repro_runs_nothing(baseline):
@@ -185,19 +198,6 @@ def test_training_killed_with_dvc_resumes_and_ends_with_the_same_bytes(repositor
     assert (repository / "dvc.lock").read_text() == resumed
 
 
-def test_a_queued_sweep_is_compared_over_its_seeds(repository):
-    run(repository, "dvc exp remove --all-commits")
-    run(repository, "dvc exp run --queue --name sweep -S graph.encoder=edge_count -S seed=0,1")
-    run(repository, "dvc exp run --run-all")
-    assert run(repository, "git status --porcelain") == "", run(repository, "git diff")
-    baseline, counting = json.loads(run(repository, "kegcl compare --json"))["groups"]
-    assert (baseline["runs"], counting["runs"]) == (["HEAD"], ["sweep-1", "sweep-2"])
-    assert counting["changes"] == {"graph.encoder": "edge_count"}
-    shown = json.loads(run(repository, "dvc metrics diff HEAD sweep-2 --all --json"))
-    assert counting["accuracies"][1] == shown["metrics/eval.json"]["dev.accuracy"]["new"]
-    assert "graph.encoder=edge_count" in run(repository, "kegcl compare HEAD sweep-1")
-
-
 def test_run_record_stays_out_of_the_metrics_table(baseline):
     shown = run(baseline, "dvc metrics show")
     assert "dev.accuracy" in shown
@@ -263,3 +263,16 @@ def test_bad_question_is_reported_before_any_download(
     (repository / "params.yaml").write_text(preset_text("custom", changes))
     assert "q.csv:3: id '1' is already used" in run(repository, "dvc repro", check=False)
     assert not server.requests
+
+
+def test_a_queued_sweep_is_compared_over_its_seeds(queue):
+    folder, process = queue
+    output = process.stdout.read()
+    assert process.wait() == 0, output
+    assert run(folder, "git status --porcelain") == ""
+    baseline, counting = json.loads(run(folder, "kegcl compare --json"))["groups"]
+    assert (baseline["runs"], counting["runs"]) == (["HEAD"], ["sweep-1", "sweep-2"])
+    assert counting["changes"] == {"graph.encoder": "edge_count"}
+    shown = json.loads(run(folder, "dvc metrics diff HEAD sweep-2 --all --json"))
+    assert counting["accuracies"][1] == shown["metrics/eval.json"]["dev.accuracy"]["new"]
+    assert "graph.encoder=edge_count" in run(folder, "kegcl compare HEAD sweep-1")

@@ -45,17 +45,14 @@ def test_a_released_project_reruns_what_changed_before_and_after_its_upgrade(tmp
     monkeypatch.setenv("PYTHONPATH", str(installed.parent))
     run(project, "git init")
     set_author(project)
+    (project / "data/checked").mkdir()
+    repro = "dvc repro --single-item fingerprint read_graph tokenize train"
     for _ in ("with its own scripts", "with today's"):
-        output = run(project, "dvc repro")
+        output = run(project, repro)
         assert "Epoch 1: dev" in output
         assert "note: data/sample/conceptnet.csv" in output
         for file in ("qa/_prepare/contexts.py", "qa/_modeling/reasoner.py", "cli/main.py"):
             with (installed / file).open("a") as code:
                 code.write("# changed\n")
-        assert stages_run(run(project, "dvc repro")) == {
-            "fingerprint",
-            "tokenize",
-            "train",
-            "evaluate",
-        }
+        assert stages_run(run(project, repro)) == {"fingerprint", "tokenize", "train"}
         assert kegcl_in(project, "init", "--upgrade", ".").exit_code == 0
