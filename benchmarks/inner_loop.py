@@ -53,7 +53,8 @@ def _forget_the_experiment(clone: Path) -> None:
 
 def _timed(command: str, folder: Path) -> dict[str, float]:
     """Seconds in all, in each stage with DVC's work after it, and in training's steps."""
-    environment = os.environ | _AUTHOR | {"PYTHONPATH": str(folder), "PYTHONUNBUFFERED": "1"}
+    path = os.pathsep.join([str(folder), *filter(None, [os.environ.get("PYTHONPATH")])])
+    environment = os.environ | _AUTHOR | {"PYTHONPATH": path, "PYTHONUNBUFFERED": "1"}
     seconds, part, lines = dict[str, float](), "start", []
     start = since = time.perf_counter()
     with subprocess.Popen(
