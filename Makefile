@@ -15,6 +15,7 @@ endif
 endif
 
 repro: install
+	.venv/bin/python -m kegcl._project.params_files
 	.venv/bin/kegcl check
 	.venv/bin/dvc repro
 

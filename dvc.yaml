@@ -34,7 +34,7 @@ stages:
 
   read_graph:
     cmd: python -m stages.read_graph
-    params: [sources.conceptnet, knowledge]
+    params: [sources.conceptnet, knowledge, graph.edges]
     deps:
       - .kegcl/fingerprints/read_graph.json
       - data/checked
@@ -162,6 +162,7 @@ stages:
       - data/predictions.parquet
     metrics:
       - metrics/eval.json: {cache: false}
+      - metrics/baseline.json: {cache: false}
       # For `kegcl compare`. Under `outs`, a file kept in git would turn DVC's run cache off.
       - metrics/run.json: {cache: false}
 

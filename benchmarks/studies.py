@@ -53,7 +53,9 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
         rewrite, first_model = _REWRITES.get(variant), _FIRST_MODELS.get(variant, new_model)
         with chdir(folder):
             Path("params.yaml").write_text(preset_text(*runs[name]))
-            if prepared != (wanted := (params.model_dump(include=_PREPROCESSING), rewrite)):
+            if prepared != (
+                wanted := (params.model_dump(include=_PREPROCESSING), params.graph.edges, rewrite)
+            ):
                 run("dvc", "repro", "retrieve", "encode")  # which also undoes an earlier rewrite
                 if rewrite:
                     rewrite(params)

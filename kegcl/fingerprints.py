@@ -24,7 +24,7 @@ _PARAMS, _WHOLE_PARAMS = "kegcl/params.py", ("ModelParams", "Params")
 def write_fingerprints(project: Path) -> None:
     """One for each script under stages/."""
     imports, stages = Imports(project), _main_stages(project)
-    read, used = _sections_read(stages), set[str]()
+    read, used = _keys_read(stages), set[str]()
     for script in sorted(project.glob("stages/**/[!_]*.py")):
         name = script.relative_to(project).as_posix()
         # A platform's line endings must make no difference.
@@ -54,8 +54,8 @@ def _main_stages(project: Path) -> dict[str, Any]:
         return {}
 
 
-def _sections_read(stages: Mapping[str, Any]) -> dict[str, set[str]]:
-    """For each script that is run with plain keys of params.yaml, those keys' sections."""
+def _keys_read(stages: Mapping[str, Any]) -> dict[str, set[str]]:
+    """For each script that is run with plain keys of params.yaml, those keys."""
     keys: dict[str, list[Any]] = {}
     for stage in stages.values():
         for module in re.findall(r"-m (stages\.[\w.]+)", str(stage.get("cmd"))):
@@ -63,7 +63,7 @@ def _sections_read(stages: Mapping[str, Any]) -> dict[str, set[str]]:
                 stage.get("params", [None])
             )
     return {
-        script: {key.partition(".")[0] for key in each}
+        script: set(each)
         for script, each in keys.items()
         if all(isinstance(key, str) for key in each)
     }
@@ -84,7 +84,7 @@ def _unwatched(files: Collection[str], stage: Mapping[str, Any], project: Path) 
 
 
 def _definitions(source: str, keys: Collection[str]) -> Iterator[str]:
-    """The parts of params.py that give these sections their defaults and meaning.
+    """The parts of params.py that give these keys their defaults and meaning.
 
     A new parameter of the model then reruns no preprocessing.
     """
@@ -94,10 +94,20 @@ def _definitions(source: str, keys: Collection[str]) -> Iterator[str]:
         for target in getattr(node, "targets", [getattr(node, "target", node)])
     }
     pending = [top["load_params"]]
-    for whole in _WHOLE_PARAMS:
-        for node in top.pop(whole).body:  # type: ignore[attr-defined]
-            if not isinstance(node, ast.AnnAssign) or ast.unparse(node.target).rstrip("_") in keys:
+
+    def pick(section: Any, prefix: str) -> None:
+        for node in section.body:
+            key = prefix + ast.unparse(node.target).rstrip("_") if hasattr(node, "target") else None
+            if key in keys or not (key or prefix):
                 pending.append(node)
+            elif any(each.startswith(f"{key}.") for each in keys):
+                if isinstance(inner := top.get(ast.unparse(node.annotation)), ast.ClassDef):
+                    pick(inner, f"{key}.")
+                else:
+                    pending.append(node)
+
+    for whole in _WHOLE_PARAMS:
+        pick(top.pop(whole), "")
     lines = source.split("\n")
     while pending:
         node = pending.pop()

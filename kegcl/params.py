@@ -222,6 +222,7 @@ class GraphParams(Section):
     count_edges: bool = False
     bases: Count | None = None
     blocks: Count | None = None
+    edges: bool = True
 
     @model_validator(mode="after")
     def _parts_divide_width(self) -> Self:
@@ -315,4 +316,6 @@ def load_params(path: str | Path = Path("params.yaml")) -> Params:
     given = params.knowledge.columns or _KnowledgeColumns()
     if given.term or given.definition or given.glossary_header is not None:
         require_passed_on("knowledge.columns for a glossary", path)
+    if not params.graph.edges:
+        require_passed_on("graph.edges: false", path)
     return params

@@ -15,6 +15,7 @@ from ruamel.yaml import YAMLError
 from kegcl._io.files import atomic_path, check_format, write_json
 from kegcl._project import template
 from kegcl._project.first_locks import write_first_lock
+from kegcl._project.params_files import add_missing_keys
 from kegcl._project.sift_model import put_under_dvc
 from kegcl.errors import InputError, KegclError, first_line
 from kegcl.fingerprints import FINGERPRINTS, write_fingerprints
@@ -72,7 +73,7 @@ def upgrade_project(folder: Path) -> list[str]:
         # An edited pipeline may be of another form, and then goes without.
         with suppress(OSError, YAMLError, LookupError, TypeError, ValueError, AttributeError):
             write_first_lock(folder, lock)
-    lines += put_under_dvc(folder)
+    lines += put_under_dvc(folder) + add_missing_keys(folder)
     write_fingerprints(folder)
     _write_manifest(folder, pipeline)
     return lines or ["The pipeline files are up to date."]

@@ -5,23 +5,30 @@ from pathlib import Path
 
 from kegcl.errors import InputError
 
-#: For each such setting, the script that must pass it on, and the words by which it does.
+#: For each such setting, the files that must pass it on, and the words by which they do.
 _PASSED_ON = {
-    "describe.sense: context": ("stages/describe.py", "in_context"),
-    "knowledge.columns for a glossary": ("stages/read_glossary.py", "params.knowledge"),
+    "describe.sense: context": {"stages/describe.py": "in_context"},
+    "knowledge.columns for a glossary": {"stages/read_glossary.py": "params.knowledge"},
+    "graph.edges: false": {"stages/read_graph.py": "graph.edges", "dvc.yaml": "graph.edges"},
 }
 _CALLS_A_STEP = re.compile(rb"kegcl\.qa(\.| import )steps")
 
 
 def is_passed_on(setting: str, project: Path) -> bool:
-    script, words = _PASSED_ON[setting]
-    if not (project / script).is_file():
-        return True
-    text = (project / script).read_bytes()
-    return words.encode() in text or _CALLS_A_STEP.search(text) is not None
+    return not _older_files(setting, project)
 
 
 def require_passed_on(setting: str, params_file: Path) -> None:
-    if not is_passed_on(setting, params_file.parent):
-        problem = f"{_PASSED_ON[setting][0]} is older than {setting}"
+    for name in _older_files(setting, params_file.parent):
+        problem = f"{name} is older than {setting}"
         raise InputError(params_file, f"{problem}; run `kegcl init --upgrade .`")
+
+
+def _older_files(setting: str, project: Path) -> list[str]:
+    return [
+        name
+        for name, words in _PASSED_ON[setting].items()
+        if (project / name).is_file()
+        and words.encode() not in (text := (project / name).read_bytes())
+        and not _CALLS_A_STEP.search(text)
+    ]

@@ -1,8 +1,6 @@
 """The paths that commands are given, and keeping users' files from being lost."""
 
 import re
-from collections.abc import Iterable
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -62,20 +60,6 @@ def _sources(file: Path) -> dict[str, Path]:
         return {key: Path(path) for key, path in named.items() if isinstance(path, str)}
     except (KegclError, AttributeError):
         return {}
-
-
-def replace_params(path: Path, text: str, unedited: Iterable[str]) -> list[str]:
-    """Write a preset. A file that is none of `unedited` is first copied; the lines say where."""
-    from kegcl._io.files import write_text
-
-    lines, old = [], path.read_bytes() if path.is_file() else None
-    if old is not None and not any(old == each.encode() for each in chain([text], unedited)):
-        copies = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-        copy = next(each for each in copies if not each.exists() or each.read_bytes() == old)
-        copy.write_bytes(old)
-        lines.append(f"Kept your {path} as {copy}.")
-    write_text(path, text)
-    return lines
 
 
 class OptionsOnce(TyperCommand):

@@ -10,7 +10,7 @@ from kegcl._runtime.messages import inform
 from kegcl.cli._models import note_unused_concept, open_model, wiktionary_api
 from kegcl.errors import KegclError
 from kegcl.knowledge._sources.glossaries import read_glossary
-from kegcl.knowledge._sources.graphs import read_graph
+from kegcl.knowledge._sources.graphs import configured_graph
 from kegcl.knowledge.glossary import Glossary, write_glossary
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import Params, load_params
@@ -67,4 +67,4 @@ def _from_sources(params: Params) -> tuple[KnowledgeGraph, Glossary]:
         write_glossary(
             store := Path(scratch, "glossary.parquet"), read_glossary(glossary, params.knowledge)
         )
-        return read_graph(graph, params.knowledge), Glossary(store)
+        return configured_graph(graph, params), Glossary(store)

@@ -8,7 +8,6 @@ import typer
 from kegcl.cli._files import (
     OptionsOnce,
     as_source,
-    replace_params,
     require_new_output,
     require_outside,
     require_project,
@@ -50,6 +49,7 @@ def preset(
     ] = None,
 ) -> None:
     """Replace pipelines/sift/params.yaml with a named recipe. An edited one is kept as a copy."""
+    from kegcl._project.params_files import replace_params
     from kegcl.sift.params import PARAMS_FILE
     from kegcl.sift.presets import SIFT_PRESETS, load_sift_preset, sift_preset_text
 

@@ -7,7 +7,7 @@ import typer
 
 from kegcl import paths
 from kegcl.cli import _sift
-from kegcl.cli._files import OptionsOnce, as_source, replace_params, require_project
+from kegcl.cli._files import OptionsOnce, as_source, require_project
 from kegcl.cli._output import JsonFlag, one_line_errors, show_json, show_lines
 
 _PARAMS = Path("params.yaml")
@@ -72,6 +72,7 @@ def preset(
     ] = None,
 ) -> None:
     """Replace params.yaml with a named recipe. An edited one is kept as a copy."""
+    from kegcl._project.params_files import replace_params
     from kegcl._runtime.older_stages import is_passed_on
     from kegcl.params import load_params
     from kegcl.presets import PRESETS, preset_text

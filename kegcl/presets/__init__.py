@@ -37,13 +37,18 @@ def preset_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
 
 def recipe_text(name: str, changes: Mapping[str, Any] | None = None) -> str:
     """As `preset_text`, for any pipeline's recipe, such as sift/cpu."""
-    yaml, text = YAML(), StringIO()
+    yaml, text = _round_trip_yaml(), StringIO()
+    yaml.dump(with_changes(_recipe(name, yaml), changes or {}), text)
+    return text.getvalue()
+
+
+def _round_trip_yaml() -> YAML:
+    yaml = YAML()
     yaml.width = 4096  # never fold a long path
     yaml.representer.add_representer(
         type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
     )
-    yaml.dump(with_changes(_recipe(name, yaml), changes or {}), text)
-    return text.getvalue()
+    return yaml
 
 
 def _recipe(name: str, yaml: YAML) -> Any:

@@ -57,6 +57,7 @@ graph:
   heads: 4
   learning_rate: 1.0e-3
   scatter_edges: true
+  edges: true  # false is a control: the graph keeps its concepts and loses every fact
   shuffled: false  # a control: each choice gets the graph of some other
   fusion: true
   readout: mean  # mean or by_type

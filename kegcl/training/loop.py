@@ -25,6 +25,7 @@ from kegcl.training.history import History
 from kegcl.training.processes import _tensors_from_first, from_all, from_first, tell, this_process
 
 _CURVE_POINTS_AN_EPOCH = 20
+_FEW_WEIGHTS = 2_000_000
 
 
 class TrainingData(Protocol):
@@ -99,7 +100,7 @@ def fit(
                 results = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
                 tell(f"Epoch {len(run.history.epochs)}: dev {results} ({timing})")
             run.call_hooks("on_epoch", dev)
-            run.save()
+            run.save_after_epoch()
         run.restore_best()
         model.eval()
         run.call_hooks("on_end")
@@ -218,7 +219,7 @@ class _Run:
                 bar.update()
                 self.call_hooks("on_step", losses)
                 if self._checkpoints and from_first(self._checkpoints.is_due()):
-                    self.save()
+                    self._save()
         seconds = time.perf_counter() - start
         return f"{seconds:.0f} s of training, {waited / seconds:.1%} of it waiting for data"
 
@@ -240,7 +241,13 @@ class _Run:
     def restore_best(self) -> None:
         self._stepper.set_weights(self._best_weights)
 
-    def save(self) -> None:
+    def save_after_epoch(self) -> None:
+        """A large model keeps to the clock, since short epochs would mostly wait for the disk."""
+        size = sum(each.numel() for each in self._stepper.weights().values())
+        if self._checkpoints and (size <= _FEW_WEIGHTS or from_first(self._checkpoints.is_due())):
+            self._save()
+
+    def _save(self) -> None:
         if self._checkpoints:
             tensors = self._stepper.state() | {"best": self._best_weights}
             if this_process().rank == 0:

@@ -35,7 +35,7 @@ def test_gives_the_pipelines_results(data, model, sample_run, tmp_path):
         path.stem: json.loads(path.read_text()) for path in sample_run.glob("metrics/*.json")
     }
     assert data.metrics == {
-        name: metrics[name] for name in metrics.keys() - {"train", "eval", "run"}
+        name: metrics[name] for name in metrics.keys() - {"train", "eval", "run", "baseline"}
     }
     stored = pd.read_parquet(sample_run / "data/predictions.parquet")
     for split in ("dev", "test"):
@@ -214,7 +214,13 @@ def test_data_of_other_knowledge_or_parameters_is_never_scored(tiny_lm, model):
 
 @pytest.mark.parametrize(
     "changes",
-    [{"retrieve.hints": True}, {"lm": {"frozen": True}}, {"questions.split_seed": 1}, {"lamda": 1}],
+    [
+        {"retrieve.hints": True},
+        {"lm": {"frozen": True}},
+        {"questions.split_seed": 1},
+        {"graph.edges": False},
+        {"lamda": 1},
+    ],
 )
 def test_a_change_that_training_cannot_serve_is_refused(data, changes):
     with pytest.raises(KegclError, match=r"needs `kegcl\.prepare` again|did you mean lambda"):

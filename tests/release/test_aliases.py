@@ -56,3 +56,18 @@ def test_a_released_project_reruns_what_changed_before_and_after_its_upgrade(tmp
                 code.write("# changed\n")
         assert stages_run(run(project, repro)) == {"fingerprint", "tokenize", "train"}
         assert kegcl_in(project, "init", "--upgrade", ".").exit_code == 0
+
+
+def test_a_key_that_its_pipeline_cannot_serve_is_refused_until_the_upgrade_adds_it(tmp_path):
+    with tarfile.open(Path(__file__).parent / "c6e7c8f.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    before = (file := tmp_path / "params.yaml").read_text()
+    file.write_text(before.replace("\ngraph:\n", "\ngraph:\n  edges: false\n"))
+    assert "older than graph.edges: false" in kegcl_in(tmp_path, "check").stderr
+    file.write_text(before)
+    assert "Added graph.edges" in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
+    assert (tmp_path / "params.yaml.1.bak").read_text() == before
+    assert file.read_text().replace("  edges: true\n", "").split() == before.split()
+    file.write_text(file.read_text().replace("  edges: true", "  edges: false"))
+    assert kegcl_in(tmp_path, "check").exit_code == 0
+    assert "Added" not in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout

@@ -86,6 +86,7 @@ def reruns(tmp_path, monkeypatch):
     ("old", "new", "stages"),
     [
         ("hints: bool = False", "hints: bool = True", {"retrieve", "train"}),
+        ("edges: bool = True\n\n", "edges: bool = False\n\n", {"read_graph", "train"}),
         ("fusion: bool = True", "fusion: bool = False", {"train"}),
         ('ENCODER_NAMES = ("kegcl",', 'ENCODER_NAMES = ("kegcl", "new",', {"train"}),
         (

@@ -129,3 +129,13 @@ def test_interval_must_be_a_number(monkeypatch):
     monkeypatch.setenv("KEGCL_CHECKPOINT_SECONDS", "5m")
     with pytest.raises(KegclError, match="KEGCL_CHECKPOINT_SECONDS: should be a number"):
         Checkpoints("run")
+
+
+@pytest.mark.parametrize(("seconds", "saved"), [("3600", False), ("0", True)])
+def test_a_large_model_is_saved_by_the_clock_alone(monkeypatch, tmp_path, seconds, saved):
+    monkeypatch.setattr("kegcl.training.loop._FEW_WEIGHTS", 2)
+    monkeypatch.setenv("KEGCL_CACHE", str(tmp_path))
+    monkeypatch.setenv("KEGCL_CHECKPOINT_SECONDS", seconds)
+    train(Regression(), checkpoints=(checkpoints := Checkpoints("large")), epochs=2)
+    found = checkpoints.load()
+    assert (len(found.history.epochs) if found else 0) == 2 * saved

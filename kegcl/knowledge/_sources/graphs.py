@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,7 +19,7 @@ from kegcl.knowledge._sources.graph_columns import REMEDY, ROLES, GraphColumns
 from kegcl.knowledge._sources.graph_names import concept_names
 from kegcl.knowledge.graph import KnowledgeGraph, Merge, build_graph, relation_key
 from kegcl.knowledge.terms import MAX_TERM_CHARACTERS, relation_text
-from kegcl.params import KnowledgeParams
+from kegcl.params import KnowledgeParams, ModelParams
 
 #: The model holds a table with 32 rows for each relation.
 MAX_RELATIONS = 1_000
@@ -41,6 +43,16 @@ def _read_graph(path: Path, params: KnowledgeParams) -> tuple[KnowledgeGraph, pa
     graph = build_graph(facts, merges, params)
     check_dropped_relations(params, graph.relations)
     return graph, facts
+
+
+def configured_graph(path: Path, params: ModelParams) -> KnowledgeGraph:
+    """Without `graph.edges`, its concepts alone, so that nothing later can depend on a fact."""
+    graph = read_graph(path, params.knowledge)
+    if params.graph.edges:
+        return graph
+    columns = ("head", "tail", "relation", "source_relation", "weight")
+    none: dict[str, Any] = {name: getattr(graph, name)[:0] for name in columns}
+    return replace(graph, degree=0 * graph.degree, **none)
 
 
 def graph_summary(graph: KnowledgeGraph) -> str:

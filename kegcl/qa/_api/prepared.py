@@ -66,6 +66,7 @@ INPUT_KEYS = (
     "describe.",
     "context.",
     "lm.name",
+    "graph.edges",
 )
 #: And those that decide the rest of what is prepared.
 PREPARATION_KEYS = (*INPUT_KEYS, "dataset", "sources.", "questions.", "wiktionary_api.enabled")

@@ -34,10 +34,14 @@ _LISTS = {
     "tail": pa.int16(),
     "relation": pa.int16(),
 }
+_PAIR = "pair_similarity"
 _SUBGRAPHS = TableFormat(
     "subgraphs",
-    2,  # version 1 stores no schema, and has the usual node types
-    pa.schema({"id": pa.string()} | {name: pa.large_list(kind) for name, kind in _LISTS.items()}),
+    2,  # version 1 stores no schema and no pair_similarity
+    pa.schema(
+        {"id": pa.string(), _PAIR: pa.float32()}
+        | {name: pa.large_list(kind) for name, kind in _LISTS.items()}
+    ),
 )
 VECTORS_FILE = "vectors.safetensors"
 HINT_COUNT = len(HINTS)
@@ -76,6 +80,8 @@ class Subgraphs:
     node_types: NodeTypes = USUAL_NODE_TYPES
     #: What each node's `hints` are. By default, the usual ones if there are any.
     hint_names: tuple[str, ...] | None = None
+    #: [pairs]: the cosine of the question and the choice. No model reads it.
+    pair_similarity: np.ndarray | None = None
 
     @property
     def schema(self) -> GraphSchema:
@@ -89,11 +95,16 @@ class Subgraphs:
 
     def take(self, pairs: np.ndarray) -> "Subgraphs":
         columns: dict[str, Any] = {name: getattr(self, name).take(pairs) for name in _LISTS}
+        if self.pair_similarity is not None:
+            columns[_PAIR] = self.pair_similarity[pairs]
         return replace(self, ids=[self.ids[pair] for pair in pairs], **columns)
 
     def save(self, folder: Path) -> None:
         columns = {"id": self.ids} | {name: getattr(self, name).to_arrow() for name in _LISTS}
-        table = _SUBGRAPHS.table(columns)
+        known = self.pair_similarity
+        table = _SUBGRAPHS.table(
+            columns | {_PAIR: [None] * len(self.ids) if known is None else known}
+        )
         header = {"relations": self.relations, "schema": schema_json(self.schema)}
         _SUBGRAPHS.write(folder / "subgraphs.parquet", _pieces(table), **header)
         self.vectors.save(folder / VECTORS_FILE)
@@ -113,7 +124,16 @@ class Subgraphs:
             schema = parse_schema(header["schema"])
             hints = schema.features[len(SIMILARITIES) :]
             fields |= {"node_types": schema.node_types, "hint_names": hints}
-        return cls(ids=ids, vectors=vectors, **fields)
+        return cls(
+            ids=ids, vectors=vectors, pair_similarity=stored_pair_similarity(folder), **fields
+        )
+
+
+def stored_pair_similarity(folder: Path) -> np.ndarray | None:
+    with _SUBGRAPHS.open(folder / "subgraphs.parquet") as (file, _):
+        if _PAIR not in file.schema_arrow.names or (column := file.read([_PAIR])[_PAIR]).null_count:
+            return None
+        return column.to_numpy()
 
 
 def subgraph_metrics(subgraphs: Subgraphs, uncapped_sizes: np.ndarray) -> dict[str, Any]:

@@ -33,8 +33,10 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
             f"lm.name: the contexts were tokenised for {examples.contexts.tokenizer}; "
             "run `dvc repro`"
         )
-    torch.manual_seed(params.seed)
     subgraphs = examples.subgraphs
+    if not params.graph.edges and subgraphs and len(subgraphs.head.values):
+        raise KegclError("graph.edges: is false, but the subgraphs have edges; run `dvc repro`")
+    torch.manual_seed(params.seed)
     return KegclModel(
         lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout),
         params,

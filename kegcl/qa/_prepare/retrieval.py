@@ -99,6 +99,14 @@ class PairRetriever:
             ids=[question.id for question in questions for _ in question.choices],
             relations=self._graph.relations,
             vectors=embedded,
+            pair_similarity=np.array(
+                [
+                    text_vector[each.text] @ text_vector[text]
+                    for each in questions
+                    for text in each.choices
+                ],
+                np.float32,
+            ),
             hint_names=HINTS * self._gives_hints,
             **columns,
         )

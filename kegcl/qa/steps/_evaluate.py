@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from kegcl import paths
 from kegcl._runtime.hardware import Device
 from kegcl.params import Params
-from kegcl.qa._data.predictions import save_predictions, summarize
+from kegcl.qa._data.predictions import Prediction, save_predictions, summarize
 from kegcl.qa._data.questions import UNLABELLED
+from kegcl.qa._data.subgraphs import stored_pair_similarity
+from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import scoring_model
 from kegcl.qa._modeling.run_records import write_run_record
 from kegcl.qa._modeling.scoring import predict
@@ -32,3 +36,20 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
     on_test = summarize(test) if test else dict.fromkeys(on_dev)
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
     write_step_metrics(project, "eval", params, metrics)
+    baseline = {
+        "dev": _closest_choice(splits[0], project),
+        "test": _closest_choice(splits[1], project),
+    }
+    write_step_metrics(project, "baseline", params, {"untrained_similarity": baseline})
+
+
+def _closest_choice(examples: Examples, project: Path) -> float | None:
+    """The accuracy of taking the choice that is most like the question."""
+    similarity = stored_pair_similarity(project / paths.SUBGRAPHS)
+    if similarity is None or not examples.answers:
+        return None
+    guesses = [
+        Prediction(question, similarity[examples.pairs(np.array([at]))], examples.answers[at])
+        for at, question in enumerate(examples.questions)
+    ]
+    return summarize(guesses)["accuracy"]

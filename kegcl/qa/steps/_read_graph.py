@@ -10,6 +10,7 @@ from kegcl.params import Params
 
 def read_graph(params: Params, project: Path = Path()) -> None:
     """Read ConceptNet, or a user's own graph, into the graph store."""
-    graph = graphs.read_graph(Path(params.sources.conceptnet), params.knowledge)
+    graph = graphs.configured_graph(Path(params.sources.conceptnet), params)
     graph.save(project / paths.GRAPH)
-    inform(f"{graphs.graph_summary(graph)}.")
+    without = f"{len(graph.concepts):,} concepts, and no edges since graph.edges is false"
+    inform(f"{graphs.graph_summary(graph) if params.graph.edges else without}.")
