@@ -3,14 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from kegcl._io.param_files import parse_params, parse_yaml
 from kegcl._io.table_files import check_output_path
 from kegcl.cli._files import require_new_output, require_outside
 from kegcl.cli._models import model_params, open_model
 from kegcl.params import _QuestionColumns
-from kegcl.qa._data.predictions import save_predictions
+from kegcl.qa._data.predictions import save_predictions, summarize
 from kegcl.qa._reading.question_files import _answer_file, read_question_file
 
 
@@ -26,13 +24,7 @@ def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> 
     rows = read_question_file(file, passage_field=trained.passage_field, columns=given)
 
     # Only now, so that a fault in the file is reported before torch and spaCy load.
-    from kegcl.qa._data.predictions import Prediction, summarize
-
-    answers = open_model(model).answer_many(row.question for row in rows)
-    predictions = [
-        Prediction(row.question, np.array(answer.scores, np.float32), row.answer)
-        for row, answer in zip(rows, answers, strict=True)
-    ]
+    predictions = open_model(model)._predict_rows(rows)
     save_predictions(output, predictions)
     marked = sum(row.answer is not None for row in rows)
     return {

@@ -18,6 +18,7 @@ from kegcl.params import ModelParams
 from kegcl.qa._answering.explanation import explain, new_answer
 from kegcl.qa._answering.results import Answer, Explanation
 from kegcl.qa._data.findings import Evidence, Findings
+from kegcl.qa._data.predictions import Prediction
 from kegcl.qa._data.questions import Question
 from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import (
@@ -35,6 +36,7 @@ from kegcl.training.history import History
 
 if TYPE_CHECKING:
     from kegcl.qa._prepare.preprocessor import Preprocessor
+    from kegcl.qa._reading.question_files import QuestionRow
 
 
 class Answerer:
@@ -134,12 +136,7 @@ class Answerer:
 
     def answer_many(self, questions: Iterable[Question]) -> list[Answer]:
         """The same answers as one at a time, in batches."""
-        checked = [checked_question(each, number) for number, each in enumerate(questions, 1)]
-        if not checked:
-            return []
-        _, examples = self._prepare(checked)
-        scored = predict(self._model, examples, batch_size=self.params.train.batch_size)
-        return [new_answer(each.question, each.scores) for each in scored]
+        return [new_answer(each.question, each.scores) for each in self._predict(questions)]
 
     def explain(
         self,
@@ -162,6 +159,18 @@ class Answerer:
         """The grounded spans, definitions and subgraphs, without scoring them."""
         preprocessor, _ = self._preparation
         return preprocessor.find([typed_question(question, choices, concept)]).evidence(0)
+
+    def _predict(self, questions: Iterable[Question]) -> list[Prediction]:
+        checked = [checked_question(each, number) for number, each in enumerate(questions, 1)]
+        if not checked:
+            return []
+        _, examples = self._prepare(checked)
+        return predict(self._model, examples, batch_size=self.params.train.batch_size)
+
+    def _predict_rows(self, rows: Sequence["QuestionRow"]) -> list[Prediction]:
+        """Each with its row's answer, if it has one."""
+        scored = zip(rows, self._predict(row.question for row in rows), strict=True)
+        return [Prediction(row.question, each.scores, row.answer) for row, each in scored]
 
     def _prepare(self, questions: Sequence[Question]) -> tuple[Findings, Examples]:
         preprocessor, builder = self._preparation

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from kegcl import paths
@@ -52,17 +51,13 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
     if isinstance(data, Prepared):
         predictions = _on_prepared(model, data, split := checked_split(split or "dev"))
     else:
-        rows = unsplit_rows(data, model.params)
+        rows = unsplit_rows(data, "questions", model.params.questions)
         if isinstance(data, QuestionSet) and any(row.question.split for row in rows):
             split = checked_split(split or "dev")
             rows = [row for row in rows if row.question.split == split]
         elif split:
             raise KegclError("these questions have no splits; `read_questions` makes them")
-        answers = model.answer_many(row.question for row in rows)
-        predictions = [
-            Prediction(row.question, np.array(answer.scores, np.float32), row.answer)
-            for row, answer in zip(rows, answers, strict=True)
-        ]
+        predictions = model._predict_rows(rows)
     if not predictions:
         raise KegclError(f"there are no {split} questions")
     _warn_of_few(split or "given", marked := sum(each.answer is not None for each in predictions))

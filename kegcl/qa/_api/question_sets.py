@@ -10,7 +10,7 @@ from typing import Any
 from kegcl._io.reading.records import Record
 from kegcl._io.reading.splits import split_name
 from kegcl.errors import InputError, KegclError, Place
-from kegcl.params import ModelParams, Params, QuestionParams
+from kegcl.params import Params, QuestionParams
 from kegcl.presets import load_preset
 from kegcl.qa._api.sources import source_path
 from kegcl.qa._data.questions import SPLITS, UNLABELLED, Question
@@ -56,21 +56,12 @@ def read_questions(source: Any = None, params: Params | None = None) -> Question
     if isinstance(source, Mapping):
         given = _rows_by_split(source, params.questions)
     else:
-        given, rows = {}, _rows(source, "questions", params.questions)
+        given, rows = {}, unsplit_rows(source, "questions", params.questions)
         if all(row.question.split for row in rows):  # they were split before
             return QuestionSet(*joined_splits((_split_of(row), [row]) for row in rows))
         for row in rows:
             given.setdefault(_split_of(row), []).append(row)
     return QuestionSet(*joined_splits(complete_splits(given, params.questions).items()))
-
-
-def unsplit_rows(source: Any, params: ModelParams) -> list[QuestionRow]:
-    """Of one file, or of rows in memory."""
-    columns = params.questions
-    if not isinstance(source, str | PathLike):
-        return _rows(source, "questions", columns)
-    path = Path(source).expanduser()
-    return read_question_file(path, passage_field=columns.passage_field, columns=columns.columns)
 
 
 def checked_split(name: str) -> str:
@@ -93,11 +84,16 @@ def _rows_by_split(
             ) from None
         if split in given:
             raise KegclError(f"the {split} split is given twice")
-        given[split] = _rows(rows, str(name), params, id_prefix=f"{name}-" * (len(source) > 1))
+        given[split] = unsplit_rows(
+            rows, str(name), params, id_prefix=f"{name}-" * (len(source) > 1)
+        )
     return given
 
 
-def _rows(source: Any, name: str, params: QuestionParams, id_prefix: str = "") -> list[QuestionRow]:
+def unsplit_rows(
+    source: Any, name: str, params: QuestionParams, id_prefix: str = ""
+) -> list[QuestionRow]:
+    """Of one file, or of rows in memory. Messages call those `name`."""
     if isinstance(source, str | PathLike):
         options: dict[str, Any] = {"passage_field": params.passage_field, "columns": params.columns}
         return read_question_file(Path(source).expanduser(), id_prefix=id_prefix, **options)
