@@ -81,20 +81,6 @@ stages:
     metrics:
       - metrics/describe.json: {cache: false}
 
-  tokenize:
-    cmd: python -m stages.tokenize
-    params: [dataset, context, lm.name]
-    deps:
-      - .kegcl/fingerprints/tokenize.json
-      - data/questions.parquet
-      - data/descriptions.parquet
-      - data/descriptions_without_concept.parquet
-    outs:
-      - data/contexts.parquet
-      - data/contexts_without_concept.parquet
-    metrics:
-      - metrics/tokenize.json: {cache: false}
-
   retrieve:
     cmd: python -m stages.retrieve
     params: [dataset, retrieve, sentence_encoder]
@@ -109,9 +95,27 @@ stages:
     metrics:
       - metrics/retrieve.json: {cache: false}
 
+  tokenize:
+    cmd: python -m stages.tokenize
+    params: [dataset, context, lm.name, lm.layout]
+    deps:
+      - .kegcl/fingerprints/tokenize.json
+      - data/questions.parquet
+      - data/descriptions.parquet
+      - data/descriptions_without_concept.parquet
+      # For context.facts.
+      - data/graph
+      - data/groundings.parquet
+      - data/subgraphs
+    outs:
+      - data/contexts.parquet
+      - data/contexts_without_concept.parquet
+    metrics:
+      - metrics/tokenize.json: {cache: false}
+
   encode:
     cmd: python -m stages.encode
-    params: [lm.name, lm.pooling, lm.frozen]
+    params: [lm.name, lm.layout, lm.pooling, lm.frozen]
     deps:
       - .kegcl/fingerprints/encode.json
       - data/contexts.parquet

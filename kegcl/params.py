@@ -197,16 +197,25 @@ class DescribeParams(Section):
 class ContextParams(Section):
     max_tokens: Annotated[int, Field(ge=8)]
     max_description_tokens: Annotated[int, Field(ge=0)]
+    facts: Annotated[int, Field(ge=0)] = 0
 
 
 class LanguageModelParams(Section):
     name: Name
-    pooling: Annotated[Literal["first", "mean"], ANY_CASE]
+    pooling: Annotated[Literal["first", "mean", "last"], ANY_CASE]
     frozen: bool
     frozen_layers: Annotated[int, Field(ge=0)]
     dropout: Share | None
     learning_rate: Positive
     gradient_checkpointing: bool = False
+    layout: Annotated[Literal["pair", "packed"], ANY_CASE] = "pair"
+    lora_rank: Count | None = None
+
+    @model_validator(mode="after")
+    def _adapts_or_is_frozen(self) -> Self:
+        if self.frozen and self.lora_rank:
+            raise ValueError("lm.frozen and lm.lora_rank exclude each other")
+        return self
 
 
 class GraphParams(Section):
@@ -318,4 +327,8 @@ def load_params(path: str | Path = Path("params.yaml")) -> Params:
         require_passed_on("knowledge.columns for a glossary", path)
     if not params.graph.edges:
         require_passed_on("graph.edges: false", path)
+    if params.lm.layout == "packed":
+        require_passed_on("lm.layout: packed", path)
+    if params.context.facts:
+        require_passed_on("context.facts", path)
     return params

@@ -85,6 +85,11 @@ def tiny_lm(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_decoder(tmp_path_factory):
+    return str(import_module("tests.factories").save_tiny_decoder(tmp_path_factory.mktemp("gpt")))
+
+
+@pytest.fixture(scope="session")
 def splitter():
     return import_module("kegcl.knowledge._linking.words").WordSplitter("blank")
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import torch
 import transformers
+from tokenizers.pre_tokenizers import ByteLevel
 
 from kegcl._io.ragged import Ragged
 from kegcl.knowledge.concept_vectors import ConceptVectors
@@ -39,6 +40,25 @@ def save_tiny_lm(folder):
     )
     torch.manual_seed(0)
     transformers.BertModel(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def save_tiny_decoder(folder):
+    """A random GPT-2 that reads bytes."""
+    vocabulary = ["<|endoftext|>", *sorted(ByteLevel.alphabet())]
+    tokenizer = transformers.GPT2Tokenizer({each: at for at, each in enumerate(vocabulary)}, [])
+    config = transformers.GPT2Config(
+        vocab_size=257,
+        n_embd=16,
+        n_layer=2,
+        n_head=2,
+        n_positions=128,
+        bos_token_id=0,
+        eos_token_id=0,
+    )
+    torch.manual_seed(0)
+    transformers.GPT2Model(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 

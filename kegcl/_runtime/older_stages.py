@@ -10,6 +10,9 @@ _PASSED_ON = {
     "describe.sense: context": {"stages/describe.py": "in_context"},
     "knowledge.columns for a glossary": {"stages/read_glossary.py": "params.knowledge"},
     "graph.edges: false": {"stages/read_graph.py": "graph.edges", "dvc.yaml": "graph.edges"},
+    "lm.layout: packed": {"stages/tokenize.py": "lm.layout", "dvc.yaml": "lm.layout"},
+    # The dvc.yaml that lists the layout also has `tokenize` wait for the subgraphs.
+    "context.facts": {"stages/tokenize.py": "context.facts", "dvc.yaml": "lm.layout"},
 }
 _CALLS_A_STEP = re.compile(rb"kegcl\.qa(\.| import )steps")
 

@@ -43,7 +43,7 @@ def tune_memory() -> None:
     # in again, which is a quarter of an encoder's time on a CPU.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(-3, 32 << 20)  # M_MMAP_THRESHOLD, at its highest
-        mallopt(-1, 512 << 20)  # M_TRIM_THRESHOLD
+        mallopt(-1, 2047 << 20)  # M_TRIM_THRESHOLD, above what a large model's step frees
 
 
 def _report(kind: type[BaseException], *details: Any) -> None:

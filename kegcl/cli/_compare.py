@@ -14,7 +14,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return comparison._asdict() | {"groups": groups}
 
 
-def comparison_lines(comparison: Comparison) -> list[str]:
+def comparison_lines(comparison: Comparison, untrained: float | None = None) -> list[str]:
     groups = comparison.groups
     rows = [["", "seeds", "mean", "sd", "difference", "95% interval"], *map(_cells, groups)]
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
@@ -28,6 +28,11 @@ def comparison_lines(comparison: Comparison) -> list[str]:
             for row in rows
         ),
     ]
+    if untrained is not None:
+        lines += [
+            "",
+            f"With no training, the choice most like the question scores {100 * untrained:.1f}.",
+        ]
     if len(groups) > 1 and min(len(group.seeds) for group in groups) < 3:
         lines += ["", "With fewer than 3 seeds, an interval shows little or none of their noise."]
     return lines

@@ -24,7 +24,7 @@ def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> 
     rows = read_question_file(file, passage_field=trained.passage_field, columns=given)
 
     # Only now, so that a fault in the file is reported before torch and spaCy load.
-    predictions = open_model(model)._predict_rows(rows)
+    predictions = (answerer := open_model(model))._predict_rows(rows)
     save_predictions(output, predictions)
     marked = sum(row.answer is not None for row in rows)
     return {
@@ -32,6 +32,7 @@ def predict_file(file: Path, output: Path, model: Path, columns: str | None) -> 
         "questions": len(rows),
         "with_answers": marked,
         "accuracy": summarize(predictions)["accuracy"] if marked else None,
+        "untrained_similarity": answerer._untrained_accuracy(rows),
     }
 
 

@@ -214,10 +214,24 @@ def predict(
     line = "Wrote {questions:,} predictions to {output}."
     if summary["with_answers"]:
         line += " Accuracy on the {with_answers:,} with answers: {accuracy:.4f}."
+        line += " With no training, similarity scores {untrained_similarity:.4f}."
     if as_json:
         show_json(summary)
     else:
         show_lines([line.format_map(summary)])
+
+
+@app.command()
+def export(
+    folder: Annotated[Path, typer.Argument(file_okay=False, help="A new or empty folder.")],
+    model: _Model = paths.MODEL,
+) -> None:
+    """Write a copy of a model that works offline. One with lm.lora_rank gets its base."""
+    from kegcl.cli._models import open_model
+
+    with one_line_errors():
+        open_model(model).save(folder, whole=True)
+    show_lines([f"Wrote the whole model to {folder}."])
 
 
 @app.command()
@@ -273,15 +287,16 @@ def compare(
     """
     from kegcl.cli._compare import comparison_json, comparison_lines
     from kegcl.cli._runs import find_runs
-    from kegcl.qa._reporting.comparison import compare_runs
+    from kegcl.qa._reporting.comparison import compare_runs, untrained_similarity
 
     with one_line_errors():
-        comparison = compare_runs(find_runs(runs or [], baseline), split=split)
+        comparison = compare_runs(found := find_runs(runs or [], baseline), split=split)
+        untrained = untrained_similarity(found, split)
         if plot:
             from kegcl.qa._reporting.comparison_plot import draw_comparison
 
             draw_comparison(comparison, plot)
     if as_json:
-        show_json(comparison_json(comparison))
+        show_json(comparison_json(comparison) | {"untrained_similarity": untrained})
     else:
-        show_lines(comparison_lines(comparison))
+        show_lines(comparison_lines(comparison, untrained))

@@ -31,6 +31,8 @@ USUAL_NODE_TYPES = NodeTypes()
 SIMILARITIES = ("question_similarity", "choice_similarity")
 #: The features that `retrieve.hints` adds. docs/method.md defines each.
 HINTS = ("is_topic", "is_choice", "topic_similarity", "rest_similarity", "degree", "support")
+#: Those that are made of cosines, whose range differs from one sentence encoder to the next.
+COSINE_FEATURES = (*SIMILARITIES, "topic_similarity", "rest_similarity", "support")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,18 @@ from kegcl._io.param_files import parse_params, with_changes
 from kegcl.errors import KegclError
 from kegcl.params import Params
 
-PRESETS = ("sample", "csqa", "csqa-cpu", "csqa-sweep", "obqa", "obqa-cpu", "custom", "custom-cpu")
+PRESETS = (
+    "sample",
+    "csqa",
+    "csqa-cpu",
+    "csqa-large",
+    "csqa-sweep",
+    "obqa",
+    "obqa-cpu",
+    "obqa-large",
+    "custom",
+    "custom-cpu",
+)
 
 
 def load_preset(name: str, changes: Mapping[str, Any] | None = None) -> Params:

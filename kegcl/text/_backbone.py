@@ -1,7 +1,7 @@
 """A pretrained language model, pooled to one vector for each text."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, Literal, Self
 
@@ -10,17 +10,20 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 
+from kegcl.text._families import is_decoder
+from kegcl.text._packing import directed_states
+
 # Given a 2D mask, transformers asks the GPU whether it is all ones. These use a 4D one as it is.
 _TAKES_4D_MASK = {"bert", "distilbert", "electra", "roberta", "xlm-roberta"}
 
 
 class TextEncoder(nn.Module):
-    """z = the last layer's first token, or the mean of its tokens.
+    """z = the last layer's first token, its last, or the mean of its tokens.
 
     Shapes: input_ids, token_type_ids, attention_mask [texts, tokens] → [texts, width].
     """
 
-    def __init__(self, lm: Any, *, pooling: Literal["first", "mean"]) -> None:
+    def __init__(self, lm: Any, *, pooling: Literal["first", "mean", "last"]) -> None:
         super().__init__()
         self.lm = lm
         self.width: int = lm.config.hidden_size
@@ -31,6 +34,7 @@ class TextEncoder(nn.Module):
             and getattr(lm.config, "_attn_implementation", None) == "sdpa"
             and not getattr(lm.config, "is_decoder", False)
         )
+        self._is_decoder = is_decoder(lm.config)
         self._frozen = False
         # Its output is never read, and a parameter with no gradient stalls distributed training.
         if getattr(lm, "pooler", None) is not None:
@@ -52,6 +56,23 @@ class TextEncoder(nn.Module):
             weight.requires_grad_(False)
             if weight is highest:
                 break
+
+    def _adapt(self, rank: int, *, frozen_layers: int) -> None:
+        """Fix every weight, and learn a low-rank change to each linear layer above the lowest."""
+        from kegcl.text._adapters import add_adapters
+
+        add_adapters(self.lm, self._layers()[frozen_layers:] if frozen_layers else self.lm, rank)
+
+    def _arrange_for_bfloat16(self, device: torch.device, *, adapted: bool, packed: bool) -> None:
+        """Before training in it."""
+        if adapted:
+            from kegcl.text._adapters import halve_frozen_weights
+
+            halve_frozen_weights(self.lm)
+        # torch's plain attention would compute in float32, and take twice as long.
+        if packed and device.type == "cpu" and not _has_amx():
+            self.lm.set_attn_implementation("eager")
+            self._takes_4d_mask = False
 
     def recompute_activations(self) -> None:
         """Keep only each layer's input, and run the layer again in the backward pass."""
@@ -77,19 +98,48 @@ class TextEncoder(nn.Module):
 
     def states(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """The last layer, as [texts, tokens, width]."""
-        segments = {"token_type_ids": token_type_ids} if self._takes_segments else {}
         mask = attention_mask.bool()[:, None, None] if self._takes_4d_mask else attention_mask
-        output = _attending(self.lm, input_ids=input_ids, attention_mask=mask, **segments)
-        return output.last_hidden_state.float()
+        with self._precision(input_ids):
+            inputs = self._inputs(input_ids, token_type_ids)
+            return _attending(self.lm, **inputs, attention_mask=mask).last_hidden_state.float()
 
     def pool(self, states: Tensor, attention_mask: Tensor) -> Tensor:
         if self._pooling == "first":
             return states[:, 0]
+        if self._pooling == "last":
+            return states[
+                torch.arange(len(states), device=states.device), attention_mask.sum(1) - 1
+            ]
         return (states * attention_mask.unsqueeze(2)).sum(dim=1) / attention_mask.sum(1, True)
+
+    def _directed_states(
+        self, input_ids: Tensor, token_type_ids: Tensor, positions: Tensor, sees: Tensor
+    ) -> Tensor:
+        """As `states`, under `directed_states`. A decoder still sees nothing ahead."""
+        with self._precision(input_ids):
+            inputs = self._inputs(input_ids, token_type_ids)
+            sees = sees.tril() if self._is_decoder else sees
+            return _attending(directed_states, self.lm, inputs, positions, sees).float()
+
+    def _inputs(self, input_ids: Tensor, token_type_ids: Tensor) -> dict[str, Any]:
+        segments = {"token_type_ids": token_type_ids} if self._takes_segments else {}
+        # A layer that is run again would add its keys to the cache again.
+        return (
+            {"input_ids": input_ids} | segments | ({"use_cache": False} if self._is_decoder else {})
+        )
+
+    def _precision(self, like: Tensor) -> AbstractContextManager[Any]:
+        """Weights that are kept in bfloat16 can be used in nothing else."""
+        is_halved = self.lm.get_input_embeddings().weight.dtype == torch.bfloat16
+        return torch.autocast(like.device.type, torch.bfloat16) if is_halved else nullcontext()
+
+
+def _has_amx() -> bool:
+    return bool(torch.cpu.get_capabilities().get("amx_bf16"))
 
 
 def _attending(forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Without AMX, a CPU's fused attention is several times slower in bfloat16 than the plain."""
-    plain = torch.is_autocast_enabled("cpu") and not torch.cpu.get_capabilities().get("amx_bf16")
+    plain = torch.is_autocast_enabled("cpu") and not _has_amx()
     with sdpa_kernel(SDPBackend.MATH) if plain else nullcontext():
         return forward(*args, **kwargs)

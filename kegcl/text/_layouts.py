@@ -1,17 +1,32 @@
 """How a question and its choices are laid out for a language model, and read back as vectors."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from torch import Tensor
+from torch.nn.functional import embedding
 
-from kegcl._io.ragged import Ragged
+from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl._runtime.tensors import Tensors, padded
 
 if TYPE_CHECKING:
     from kegcl.text._backbone import TextEncoder
+
+
+_QUESTION, _PADDING = -1, -2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packing(Tensors):
+    """Where the choices are, in rows that hold several."""
+
+    #: [rows, tokens]
+    positions: Tensor
+    #: [rows, tokens]: the token's choice, or else _QUESTION or _PADDING.
+    owner: Tensor
+    #: [choices, own tokens]: each one's place among all rows' tokens, and then −1.
+    places: Tensor
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,10 +36,14 @@ class Tokens(Tensors):
     input_ids: Tensor
     token_type_ids: Tensor
     attention_mask: Tensor
+    packing: Packing | None = None
 
 
 class Layout(Protocol):
     """Nothing outside a layout may assume that a row of the input is one choice."""
+
+    def widths(self, token_type_ids: Ragged, first_pair: np.ndarray) -> np.ndarray:
+        """How long each question's rows are, so that batches can be made with little padding."""
 
     def collate(
         self, input_ids: Ragged, token_type_ids: Ragged, question: np.ndarray, pad_id: int
@@ -37,6 +56,9 @@ class Layout(Protocol):
 
 class PairLayout:
     """A sequence for each choice, with the question repeated in each. Shapes: [choices, tokens]."""
+
+    def widths(self, token_type_ids: Ragged, first_pair: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(token_type_ids.lengths, first_pair)
 
     def collate(
         self, input_ids: Ragged, token_type_ids: Ragged, question: np.ndarray, pad_id: int
@@ -51,62 +73,62 @@ class PairLayout:
         return backbone(tokens.input_ids, tokens.token_type_ids, tokens.attention_mask)
 
 
-PAIRS: Layout = PairLayout()
+class PackedLayout:
+    """A question's tokens once, and then each choice's own: question | choice 1 | choice 2 | …
 
+    The question sees itself alone, and a choice sees the question and itself. Every choice's
+    positions follow the question's. So a choice's vector depends on no other choice.
 
-class Row(NamedTuple):
-    input_ids: list[int]
-    token_type_ids: list[int]
-    question_cut: bool
-    choice_cut: bool
-
-
-class PairFormat:
-    """Writes a choice's tokens with a tokenizer's own marks for a pair. For BERT that is
-
-        [CLS] passage [SEP] question [SEP] choice [SEP] note [SEP] note [SEP]
-
-    with the second segment starting at the choice, and absent parts left out. To fit the limit,
-    notes are cut first, then the passage's end, then the question's start, because a question's
-    last sentence is the one that asks. A choice that would leave no room at all loses its end, and
-    shares the room with the question.
+    A stored row starts with the question's tokens, which are those of type 0.
+    Shapes: [rows, tokens].
     """
 
-    def __init__(self, tokenizer: Callable[..., Any], *, limit: int) -> None:
-        self._limit = limit
-        # One pair shows where this tokenizer puts its special tokens and segment ids.
-        probe = tokenizer("a", "a", return_special_tokens_mask=True)
-        ids = probe["input_ids"]
-        words = [at for at, special in enumerate(probe["special_tokens_mask"]) if not special]
-        first, second = words[: len(words) // 2], words[len(words) // 2 :]
-        self._opening = ids[: first[0]]
-        self._separator = ids[first[-1] + 1 : second[0]]
-        self._closing = ids[second[-1] + 1 :]
-        types = probe.get("token_type_ids") or [0] * len(ids)
-        self._first_type, self._second_type = types[first[0]], types[second[0]]
+    # Attention costs the square of a row's length, so very many choices take several rows.
+    _CHOICE_TOKENS_A_ROW = 256
 
-    def row(
-        self, passage: list[int], stem: list[int], choice: list[int], notes: Sequence[list[int]]
-    ) -> Row:
-        separator, whole = self._separator, choice
-        room = self._limit - len(self._opening + separator + self._closing)
-        if len(choice) >= room:
-            choice = choice[: room - max(1, min(len(stem), room // 2))]
-        room -= len(choice)
-        first = stem[-room:]
-        if passage := passage[: max(0, room - len(first) - len(separator))]:
-            first = passage + separator + first
-        second = list(choice)
-        for note in _fit(notes, room - len(first), len(separator)):
-            second += separator + note
-        first, second = self._opening + first + separator, second + self._closing
-        types = [self._first_type] * len(first) + [self._second_type] * len(second)
-        return Row(first + second, types, len(stem) > room, choice != whole)
+    def widths(self, token_type_ids: Ragged, first_pair: np.ndarray) -> np.ndarray:
+        own = token_type_ids.where(token_type_ids.values > 0).lengths
+        return (token_type_ids.lengths - own)[first_pair] + np.add.reduceat(own, first_pair)
+
+    def collate(
+        self, input_ids: Ragged, token_type_ids: Ragged, question: np.ndarray, pad_id: int
+    ) -> Tokens:
+        pair, is_own = input_ids.row_of_value, token_type_ids.values > 0
+        starts_row = np.diff(question, prepend=-1) != 0
+        own, used = input_ids.where(is_own).lengths, 0
+        for at, length in enumerate(own.tolist()):
+            starts_row[at] |= used + length > self._CHOICE_TOKENS_A_ROW
+            used = length if starts_row[at] else used + length
+        rows = Ragged(input_ids.values, input_ids.offsets[[*np.flatnonzero(starts_row), -1]])
+        kept = is_own | starts_row[pair]
+
+        def packed(values: np.ndarray, fill: int) -> Tensor:
+            return padded(rows.with_values(values).where(kept), fill)
+
+        owner = packed(np.where(is_own, pair, _QUESTION), _PADDING)
+        places = Ragged(np.flatnonzero(owner >= 0), offsets_from_lengths(own))
+        return Tokens(
+            input_ids=packed(input_ids.values, pad_id),
+            token_type_ids=packed(token_type_ids.values, 0),
+            attention_mask=(owner != _PADDING).long(),
+            packing=Packing(
+                positions=packed(np.arange(len(pair)) - input_ids.offsets[pair], 0),
+                owner=owner,
+                places=padded(places, -1),
+            ),
+        )
+
+    def choice_vectors(self, backbone: "TextEncoder", tokens: Tokens) -> Tensor:
+        if (packing := tokens.packing) is None:
+            raise ValueError("these tokens were not packed")
+        seen = packing.owner[:, None]
+        sees = (seen == _QUESTION) | (seen == packing.owner[:, :, None])
+        states = backbone._directed_states(
+            tokens.input_ids, tokens.token_type_ids, packing.positions, sees
+        )
+        own = embedding(packing.places.clamp(min=0), states.flatten(0, 1))
+        return backbone.pool(own, (packing.places >= 0).long())
 
 
-def _fit(parts: Sequence[list[int]], room: int, overhead: int) -> list[list[int]]:
-    """Shorten the longest part until all fit, each one that remains costing `overhead` more."""
-    lengths = [len(part) for part in parts]
-    while sum(length + overhead for length in lengths if length) > room:
-        lengths[lengths.index(max(lengths))] -= 1
-    return [part[:length] for part, length in zip(parts, lengths, strict=True) if length]
+PAIRS: Layout = PairLayout()
+LAYOUTS: dict[str, Layout] = {"pair": PAIRS, "packed": PackedLayout()}

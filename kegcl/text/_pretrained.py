@@ -3,26 +3,39 @@
 Each function takes `parameter`, the key that holds `name`, for its error messages.
 """
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub
+import huggingface_hub.errors
 import transformers
 from safetensors import SafetensorError
 
 from kegcl._runtime.messages import are_shown, listed, warn
 from kegcl.errors import KegclError, first_line
+from kegcl.text._families import T5_FAMILY
 
 _LOAD_ERRORS = (OSError, ValueError, ImportError, SafetensorError)
 
 
-def load_config(name: str, *, parameter: str) -> Any:
-    config = _load(transformers.AutoConfig.from_pretrained, name, parameter)
-    if getattr(config, "is_encoder_decoder", False):
-        raise KegclError(f"{parameter}: {name} is an encoder-decoder; name an encoder")
+def load_config(name: str, *, parameter: str, revision: str | None = None) -> Any:
+    load = partial(transformers.AutoConfig.from_pretrained, revision=revision or "main")
+    config = _load(load, name, parameter)
+    if getattr(config, "is_encoder_decoder", False) and config.model_type not in T5_FAMILY:
+        raise KegclError(
+            f"{parameter}: {name} is an encoder-decoder; name an encoder, a decoder or a T5"
+        )
     return config
+
+
+def model_class(config: Any) -> Any:
+    """The one that builds the network without its heads, and for T5 without its decoder."""
+    is_t5 = config.model_type in T5_FAMILY
+    return transformers.AutoModelForTextEncoding if is_t5 else transformers.AutoModel
 
 
 def load_tokenizer(name: str, *, parameter: str) -> Any:
@@ -30,16 +43,20 @@ def load_tokenizer(name: str, *, parameter: str) -> Any:
     return _load(_tokenizer, name, parameter)
 
 
-def load_encoder(name: str, *, parameter: str, dropout: float | None = None) -> Any:
+def load_encoder(
+    name: str, *, parameter: str, dropout: float | None = None, revision: str | None = None
+) -> Any:
     """The encoder in float32. `dropout`, if given, replaces every dropout rate in it."""
-    config = load_config(name, parameter=parameter)
+    config = load_config(name, parameter=parameter, revision=revision)
     if dropout is not None:
         for key, value in config.to_dict().items():
-            if "dropout" in key and isinstance(value, float):
+            if ("dropout" in key or "pdrop" in key) and isinstance(value, float):
                 setattr(config, key, dropout)
     # With kernels, the first train() on a GPU would fetch code from the Hub and run it.
     options = {"dtype": "float32", "use_kernels": False, "output_loading_info": True}
-    load = partial(transformers.AutoModel.from_pretrained, config=config, **options)
+    load = partial(
+        model_class(config).from_pretrained, config=config, revision=revision or "main", **options
+    )
     encoder, loading = _load(load, name, parameter)
     if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
         warn(f"{parameter}: {name} lacks weights, which start at random: {listed(missing, most=3)}")
@@ -51,6 +68,37 @@ def token_limit(name: str, *, parameter: str) -> int:
     limit = load_tokenizer(name, parameter=parameter).model_max_length
     config = load_config(name, parameter=parameter)
     return min(limit, getattr(config, "max_position_embeddings", limit))
+
+
+def revision_of(name: str) -> str | None:
+    """The commit of the downloaded copy that `name` loads. None for a folder."""
+    path = (
+        None if Path(name).is_dir() else huggingface_hub.try_to_load_from_cache(name, "config.json")
+    )
+    return Path(path).parent.name if isinstance(path, str) else None
+
+
+def optional_json(name: str, file: str, *, parameter: str) -> Any:
+    """The contents of one of a model's files, or None if it has no such file."""
+    path: Any = Path(name, file)
+    if (
+        not Path(name).is_dir()
+        and (path := huggingface_hub.try_to_load_from_cache(name, file)) is None
+    ):
+        try:
+            path = huggingface_hub.hf_hub_download(name, file, revision=revision_of(name))
+        except huggingface_hub.errors.RemoteEntryNotFoundError:
+            return None
+        except OSError as error:
+            raise KegclError(
+                f"{parameter}: cannot load {file} of {name}: {first_line(error)}"
+            ) from None
+    if not (isinstance(path, str | Path) and Path(path).is_file()):
+        return None
+    try:
+        return json.loads(Path(path).read_bytes())
+    except ValueError as error:
+        raise KegclError(f"{parameter}: {path} is damaged ({first_line(error)})") from None
 
 
 def local_folder(name: str) -> list[Path]:

@@ -14,6 +14,7 @@ from kegcl._runtime.hardware import best_device
 from kegcl._runtime.messages import progress
 from kegcl._runtime.onednn import use_onednn
 from kegcl.text._pretrained import load_encoder, load_tokenizer, token_limit
+from kegcl.text._sentence_usage import Usage, read_usage
 from kegcl.text._stored import load_weights, save_architecture, save_weights, stored_encoder
 
 _PARAMETER = "sentence_encoder.name"
@@ -21,7 +22,7 @@ _TOKENS_A_BATCH, _PADDING_A_BATCH = 2048, 48
 
 
 class SentenceEncoder:
-    """Unit vectors from the mean of a Hugging Face encoder's last layer."""
+    """Unit vectors from a Hugging Face encoder, pooled and prompted as its makers say."""
 
     def __init__(
         self, name: str, *, device: torch.device | str | None = None, encoder: Any = None
@@ -30,6 +31,7 @@ class SentenceEncoder:
         self._device = device or best_device()
         self._tokenizer = load_tokenizer(name, parameter=_PARAMETER)
         self._limit = token_limit(name, parameter=_PARAMETER)
+        self._usage = read_usage(name, parameter=_PARAMETER)
         encoder = encoder or load_encoder(name, parameter=_PARAMETER)
         self._encoder = encoder.to(self._device).eval()
         use_onednn(self._encoder)
@@ -38,6 +40,7 @@ class SentenceEncoder:
     def save(self, folder: Path) -> None:
         save_architecture(folder, self._encoder, self._tokenizer)
         save_weights(folder, self._encoder)
+        self._usage.save(folder)
 
     @classmethod
     def load(cls, folder: Path, *, device: torch.device | str | None = None) -> "SentenceEncoder":
@@ -45,16 +48,26 @@ class SentenceEncoder:
         return cls(str(folder), device=device, encoder=encoder)
 
     @torch.inference_mode()
-    def encode(self, texts: Sequence[str], *, label: str = "Embedding") -> np.ndarray:
-        """[texts, width] in float32. Equal texts are encoded once."""
+    def encode(
+        self, texts: Sequence[str], *, label: str = "Embedding", query: bool = False
+    ) -> np.ndarray:
+        """[texts, width] in float32. Equal texts are encoded once. A question is a `query`."""
         row = {text: index for index, text in enumerate(sorted(set(texts)))}
         vectors = np.empty((len(row), self.width), np.float32)
         if not row:
             return vectors
-        tokens = self._tokenizer(list(row), truncation=True, max_length=self._limit)["input_ids"]
+        prompt = self._usage.query_prompt if query else self._usage.document_prompt
+        prompted = [prompt + text for text in row]
+        tokens = self._tokenizer(prompted, truncation=True, max_length=self._limit)["input_ids"]
+        unpooled = 0
+        if prompt and not self._usage.pools_prompt:
+            marks = self._tokenizer(prompt.rstrip(), return_special_tokens_mask=True)[
+                "special_tokens_mask"
+            ]
+            unpooled = len(marks) - marks[-1]
         with progress(label=label, unit="texts", total=len(row)) as bar:
             for batch in _batches(list(map(len, tokens))):
-                vectors[batch] = self._vectors([tokens[index] for index in batch])
+                vectors[batch] = self._vectors([tokens[index] for index in batch], unpooled)
                 bar.update(len(batch))
         return vectors[[row[text] for text in texts]]
 
@@ -72,13 +85,30 @@ class SentenceEncoder:
         table = self._encoder.get_input_embeddings().weight.detach().cpu().numpy()
         return table - table.mean(axis=0)
 
-    def _vectors(self, tokens: list[list[int]]) -> np.ndarray:
+    def _vectors(self, tokens: list[list[int]], unpooled: int) -> np.ndarray:
         longest, pad = max(map(len, tokens)), self._tokenizer.pad_token_id or 0
         ids = torch.tensor([each + [pad] * (longest - len(each)) for each in tokens])
         mask = torch.arange(longest) < torch.tensor([[len(each)] for each in tokens])
         ids, mask = ids.to(self._device), mask.to(self._device)
         states = self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        return torch.nn.functional.normalize((states * mask.unsqueeze(2)).sum(dim=1)).cpu().numpy()
+        mask[:, :unpooled] = False
+        return torch.nn.functional.normalize(self._usage.pool(states, mask)).cpu().numpy()
+
+
+def encode_both(
+    encoder: SentenceEncoder,
+    documents: Sequence[str],
+    queries: Sequence[str],
+    *,
+    label: str = "Embedding",
+) -> tuple[np.ndarray, np.ndarray]:
+    """In one pass where both have one prompt, as with any stand-in that only has `encode`."""
+    usage = getattr(encoder, "_usage", Usage())
+    if usage.query_prompt != usage.document_prompt:
+        asked = encoder.encode(queries, label=label, query=True)
+        return encoder.encode(documents, label=label), asked
+    vectors = encoder.encode([*documents, *queries], label=label)
+    return vectors[: len(documents)], vectors[len(documents) :]
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

@@ -8,12 +8,13 @@ from typing import Any
 
 import transformers
 from safetensors import SafetensorError
-from safetensors.torch import load_model, save_model
-from torch import nn
+from safetensors.torch import load_file, load_model, save_file, save_model
+from torch import Tensor, nn
 from transformers.initialization import no_init_weights
 
 from kegcl._io.files import tensors_path, write_text
 from kegcl.errors import InputError, first_line
+from kegcl.text._pretrained import model_class
 
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 
@@ -39,11 +40,31 @@ def save_weights(folder: Path, module: nn.Module) -> None:
         save_model(module, str(scratch))
 
 
+def save_without(folder: Path, module: nn.Module, base: nn.Module) -> None:
+    """All weights but the pretrained ones of `base`, which is a part of `module`."""
+    with tensors_path(folder / _WEIGHTS) as scratch:
+        save_file(_not_pretrained(module, base), scratch)
+
+
+def load_without(folder: Path, module: nn.Module, base: nn.Module) -> None:
+    with _reading(folder / _WEIGHTS):
+        stored = load_file(folder / _WEIGHTS)
+        if other := stored.keys() ^ _not_pretrained(module, base).keys():
+            raise ValueError(f"it does not fit its parameters at {min(other)}")
+        module.load_state_dict(stored, strict=False)
+
+
+def _not_pretrained(module: nn.Module, base: nn.Module) -> dict[str, Tensor]:
+    prefix = next(name for name, part in module.named_modules() if part is base) + "."
+    weights = module.state_dict().items()
+    return {name: each for name, each in weights if "lora_" in name or not name.startswith(prefix)}
+
+
 def stored_encoder(folder: Path) -> Any:
     """An encoder of the stored architecture, whose weights are yet to be loaded."""
     with _reading(folder / _CONFIG), no_init_weights():
         config = transformers.AutoConfig.for_model(**json.loads((folder / _CONFIG).read_bytes()))
-        return transformers.AutoModel.from_config(config, trust_remote_code=False).float()
+        return model_class(config).from_config(config, trust_remote_code=False).float()
 
 
 def load_weights(folder: Path, module: nn.Module) -> None:

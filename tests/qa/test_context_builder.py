@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from kegcl.errors import KegclError
 from kegcl.params import ContextParams
+from kegcl.qa._data.contexts import StatedFact
 from kegcl.qa._data.descriptions import Definition, Description
 from kegcl.qa._prepare.contexts import ContextBuilder
 from tests.factories import question
@@ -76,3 +79,56 @@ def test_follows_each_tokenizers_own_pair_format(lm):
     typed = build(lm, question(f"Is {tokenizer.sep_token} a word?", ["yes"]), BARE)
     separators = expected["input_ids"].count(tokenizer.sep_token_id)
     assert typed.input_ids[0].tolist().count(tokenizer.sep_token_id) == separators
+
+
+MILK = question("Made of?", ["milk", "wet clay"], passage="On cheese.")
+NOTES = Description(
+    "q", Definition("", "", "", "A food."), [Definition("", "", "", "A drink"), None]
+)
+FACTS = [[StatedFact(7, "cheese made of")], []]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, "On cheese.\nMade of?\nmilk\nA food.\ncheese made of\nA drink\n"),
+        ({"_unseparated": True}, "On cheese.Made of?milkA food.cheese made ofA drink"),
+        ({"layout": "packed"}, " On cheese. A food. Q: Made of? A: milk. cheese made of. A drink."),
+    ],
+)
+def test_a_decoder_reads_separated_parts(tiny_decoder, options, expected):
+    params = ContextParams(max_tokens=128, max_description_tokens=32, facts=1)
+    contexts = ContextBuilder(tiny_decoder, params, **options).build([MILK], [NOTES], FACTS)
+    ids, decode = contexts.input_ids[0], AutoTokenizer.from_pretrained(tiny_decoder).decode
+    assert decode(ids) == expected
+    assert decode(ids[contexts.stated_edges[0] == 7]).strip(". \n") == "cheese made of"
+
+
+@pytest.fixture(scope="module")
+def packed_builders(tiny_lm):
+    limits = (ContextParams(max_tokens=at, max_description_tokens=6, facts=1) for at in (8, 13, 30))
+    return {each.max_tokens: ContextBuilder(tiny_lm, each, layout="packed") for each in limits}
+
+
+_LENGTH = st.integers(0, 14)
+
+
+@given(
+    _LENGTH,
+    st.integers(1, 14),
+    _LENGTH,
+    st.lists(st.tuples(_LENGTH, _LENGTH), min_size=2, max_size=4),
+)
+def test_packed_choices_share_one_question_and_each_fits(packed_builders, passage, stem, note, own):
+    asked = question("c " * stem, ["g " * length for length, _ in own], passage="b " * passage)
+    described = Description("q", Definition("", "", "", "h " * note), [None] * len(own))
+    facts = [[StatedFact(0, "j " * length)] for _, length in own]
+    for limit, builder in packed_builders.items():
+        contexts = builder.build([asked], [described], facts)
+        ids, types = contexts.input_ids, contexts.token_type_ids
+        shared = ids.where(types.values == 0)
+        assert len({tuple(shared[at]) for at in range(len(own))}) == 1
+        assert (shared.lengths < ids.lengths).all()
+        assert ids.lengths.max() <= limit
+        if stem + max(length for length, _ in own) + 6 <= limit:
+            assert not contexts.question_cut.any()

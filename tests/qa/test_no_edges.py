@@ -36,7 +36,10 @@ def graphs(tmp_path_factory):
 @pytest.mark.parametrize("edges", [True, False])
 def test_without_edges_no_fact_can_change_any_input_or_score(graphs, tiny_lm, edges):
     params = tiny_params(
-        tiny_lm, graph={"edges": edges, "count_edges": True}, retrieve={"hints": True}
+        tiny_lm,
+        graph={"edges": edges, "count_edges": True},
+        retrieve={"hints": True},
+        context={"facts": 2},
     )
     found = []
     for graph in graphs:

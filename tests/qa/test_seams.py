@@ -37,6 +37,9 @@ def rebuilt(examples, subgraphs=None, **options):
 class OneRow:
     """A whole batch end to end, with each token's choice in place of the mask."""
 
+    def widths(self, token_type_ids, first_pair):
+        return np.add.reduceat(token_type_ids.lengths, first_pair)
+
     def collate(self, input_ids, token_type_ids, question, pad_id):
         assert len(question) == len(input_ids)
         columns = input_ids.values, token_type_ids.values, input_ids.row_of_value

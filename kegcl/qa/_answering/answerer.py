@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
 from kegcl._io.files import atomic_folder, copy_files, require_only
 from kegcl._io.last_good import usable_model
 from kegcl._runtime.hardware import Device
@@ -18,20 +20,23 @@ from kegcl.params import ModelParams
 from kegcl.qa._answering.explanation import explain, new_answer
 from kegcl.qa._answering.results import Answer, Explanation
 from kegcl.qa._data.findings import Evidence, Findings
-from kegcl.qa._data.predictions import Prediction
+from kegcl.qa._data.predictions import Prediction, summarize
 from kegcl.qa._data.questions import Question
 from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import (
     KnowledgeFiles,
+    add_base,
     refuse_shuffled,
     scoring_model,
     tokenizer_folder,
 )
 from kegcl.qa._modeling.model_header import MODEL_FORMAT, stored_header
 from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.stored_examples import reads_subgraphs
 from kegcl.qa._prepare.contexts import ContextBuilder
+from kegcl.qa._prepare.facts import best_facts
 from kegcl.qa._reading.typed_questions import checked_question, typed_question
-from kegcl.text._sentences import SentenceEncoder
+from kegcl.text._sentences import SentenceEncoder, encode_both
 from kegcl.training.history import History
 
 if TYPE_CHECKING:
@@ -42,8 +47,9 @@ if TYPE_CHECKING:
 class Answerer:
     """A trained model that takes new questions. `kegcl.load` and `kegcl.train` make one.
 
-    It reads `folder` and nothing else. `more_senses`, such as a `WiktionaryApi`, is asked for terms
-    that the model's glossary lacks, in place of the API's replies that the model stores.
+    It reads `folder` and nothing else, but for the base of a model trained with `lm.lora_rank`.
+    `more_senses`, such as a `WiktionaryApi`, is asked for terms that the model's glossary lacks, in
+    place of the API's replies that the model stores.
     """
 
     #: The losses and dev results of its training. None for a model that was loaded.
@@ -76,28 +82,37 @@ class Answerer:
         self._more_senses = more_senses
 
     @cached_property
+    def _sentences(self) -> SentenceEncoder:
+        folder = KnowledgeFiles.of_model(self._folder).sentence_encoder
+        return SentenceEncoder.load(folder, device=next(self._model.parameters()).device)
+
+    @cached_property
     def _preparation(self) -> tuple["Preprocessor", ContextBuilder]:
         refuse_shuffled(self._model)
         # Only here, so that prepared data can be trained on and evaluated without spaCy.
         from kegcl.qa._prepare.format_one import ReleasedPreprocessor
         from kegcl.qa._prepare.preprocessor import Preprocessor
 
-        files, device = KnowledgeFiles.of_model(self._folder), next(self._model.parameters()).device
+        files = KnowledgeFiles.of_model(self._folder)
         preprocessor = (ReleasedPreprocessor if self._stored.version == 1 else Preprocessor)(
             self.params,
             KnowledgeGraph.load(files.graph),
             [Glossary(files.glossary), self._more_senses or Glossary(files.api_senses)],
-            SentenceEncoder.load(files.sentence_encoder, device=device),
+            self._sentences,
             known=ConceptVectors.load(files.vectors),
         )
         return preprocessor, ContextBuilder(
-            str(tokenizer_folder(self._folder)), self.params.context
+            str(tokenizer_folder(self._folder)),
+            self.params.context,
+            layout=self.params.lm.layout,
+            _unseparated=self._stored.version == 1,
         )
 
-    def save(self, folder: str | PathLike[str]) -> None:
+    def save(self, folder: str | PathLike[str], *, whole: bool = False) -> None:
         """Write the model with its graph and glossary, so that `kegcl.load` needs nothing else.
 
-        `folder` must be new, empty or an earlier model. One with files of yours is refused.
+        `folder` must be new, empty or an earlier model. One with files of yours is refused. A model
+        trained with `lm.lora_rank` only names its base, unless `whole` puts that in too.
         """
         target = Path(folder).expanduser()
         if stored_header(self._folder, verify=True) != self._stored:
@@ -108,6 +123,8 @@ class Answerer:
         )
         with atomic_folder(target) as scratch:
             copy_files(self._folder, [*self._stored.files, MODEL_FORMAT.header], scratch)
+            if whole:
+                add_base(scratch, trusted_encoder=self.params.graph.encoder)
 
     @property
     def schema(self) -> GraphSchema:
@@ -172,10 +189,23 @@ class Answerer:
         scored = zip(rows, self._predict(row.question for row in rows), strict=True)
         return [Prediction(row.question, each.scores, row.answer) for row, each in scored]
 
+    def _untrained_accuracy(self, rows: Sequence["QuestionRow"]) -> float | None:
+        """Of taking the choice most like the question, on the rows that have an answer."""
+        if not (marked := [row for row in rows if row.answer is not None]):
+            return None
+        texts = [choice for row in marked for choice in row.question.choices]
+        choices, asked = encode_both(self._sentences, texts, [row.question.text for row in marked])
+        parts = np.split(choices, np.cumsum([len(row.question.choices) for row in marked])[:-1])
+        scored = zip(marked, parts, asked, strict=True)
+        return summarize(
+            [Prediction(row.question, own @ stem, row.answer) for row, own, stem in scored]
+        )["accuracy"]
+
     def _prepare(self, questions: Sequence[Question]) -> tuple[Findings, Examples]:
         preprocessor, builder = self._preparation
-        findings = preprocessor.find(questions, subgraphs=self._model.reasoner is not None)
-        contexts = builder.build(questions, findings.descriptions)
+        findings = preprocessor.find(questions, subgraphs=reads_subgraphs(self.params))
+        facts = best_facts(findings, self.params.context.facts)
+        contexts = builder.build(questions, findings.descriptions, facts)
         return findings, Examples(questions, contexts, findings.subgraphs)
 
 
@@ -185,8 +215,9 @@ def load(
     device: Device = None,
     trusted_encoder: str | None = None,
 ) -> Answerer:
-    """A trained model, on `device` or else on a GPU where there is one. Nothing is downloaded.
+    """A trained model, on `device` or else on a GPU where there is one.
 
+    Nothing is downloaded but the base of a model trained with `lm.lora_rank`, if it is not at hand.
     A model with a graph encoder of your own loads only if `trusted_encoder` is its import path.
     """
     return Answerer(folder, device=device, trusted_encoder=trusted_encoder)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy.special import softmax
+from torch import Tensor
 
 from kegcl._io.ragged import offsets_from_lengths
 from kegcl.qa._answering.results import Answer, Explanation, FactPath
@@ -16,6 +17,7 @@ from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.scoring import ScoredBatch, score_batch
+from kegcl.qa._modeling.stored_examples import reads_subgraphs
 
 # The gradient proposes this many routes beyond those wanted, and removing each one decides.
 _SPARE_ROUTES = 9
@@ -40,7 +42,7 @@ def explain(
     question, evidence = findings.questions[at], findings.evidence(at)
     scored = score_batch(model, examples, np.array([at]))
     scores = scored.scores.cpu().numpy()
-    if model.reasoner is None or not paths:
+    if not (reads_subgraphs(model.params) and paths):
         return Explanation(new_answer(question, scores), evidence, [[] for _ in question.choices])
     effects = EdgeEffects(model, examples, at, scored)
     alone = np.eye(len(question.choices))
@@ -60,13 +62,19 @@ def explain(
 
 
 class EdgeEffects:
-    """Example `at` of `examples`. The language model runs once, however many edges are tried."""
+    """Example `at` of `examples`. The language model runs again only for an edge that it read."""
 
     def __init__(self, model: KegclModel, examples: Examples, at: int, scored: ScoredBatch) -> None:
         if examples.subgraphs is None or (graphs := scored.batch.graphs) is None:
             raise ValueError("the examples have no subgraphs")
         self._model, self._subgraphs, self._z = model, examples.subgraphs, scored.z
+        self._contexts, self._layout = examples.contexts, scored.batch.layout
         self.pairs = examples.pairs(np.array([at]))
+        edges = examples.contexts.stated_edges
+        #: For each choice, the edges that its context states.
+        self._stated = [
+            set() if edges is None else {*edges[pair].tolist()} - {-1} for pair in self.pairs
+        ]
         self._edge_counts = np.array([len(self._subgraphs.head[pair]) for pair in self.pairs])
         with torch.enable_grad():
             weight = self._z.new_ones(graphs.edge_type.shape, requires_grad=True)
@@ -89,19 +97,40 @@ class EdgeEffects:
             first_edge = offsets_from_lengths(self._edge_counts[choices]).tolist()
             weight = self._z.new_ones(graphs.edge_type.shape)
             weight[[first_edge[at] + edge for at, each in enumerate(part) for edge in each[1]]] = 0
-            scores = self._model.score_encoded(self._z[choices], graphs, weight)
+            scores = self._model.score_encoded(self._unread(part), graphs, weight)
             drops += (self.scores[choices] - scores.cpu().numpy()).tolist()
         return drops
 
+    def _unread(self, removals: Sequence[tuple[int, Sequence[int]]]) -> Tensor:
+        """z for each removal, from its choice's context without the text of those edges."""
+        z, contexts = self._z[[choice for choice, _ in removals]], self._contexts
+        read = [
+            at for at, (choice, edges) in enumerate(removals) if self._stated[choice] & {*edges}
+        ]
+        if not read or contexts.stated_edges is None:
+            return z
+        pairs = self.pairs[[removals[at][0] for at in read]]
+        stated = contexts.stated_edges.take(pairs)
+        kept = np.concatenate(
+            [~np.isin(stated[row], removals[at][1]) for row, at in enumerate(read)]
+        )
+        ids, types = (
+            each.take(pairs).where(kept) for each in (contexts.input_ids, contexts.token_type_ids)
+        )
+        tokens = self._layout.collate(ids, types, np.zeros_like(pairs), contexts.pad_id)
+        z[read] = self._layout.choice_vectors(self._model.text, tokens.to(z.device))
+        return z
+
     def strongest_routes(self, count: int) -> list[list[tuple[Route, float]]]:
         """For each choice, up to `count` routes whose removal lowers its score, and by how much."""
-        # Without a gradient, the edges are not read, and a removal would measure rounding alone.
-        if not any(gradient.any() for gradient in self.gradients):
-            return [[] for _ in self.pairs]
-        proposed = [
-            ranked_routes(self._subgraphs, pair, gradient)[: count + _SPARE_ROUTES]
-            for pair, gradient in zip(self.pairs, self.gradients, strict=True)
-        ]
+        # Without a gradient, only the text is read, and other removals would measure rounding.
+        reads_edges, proposed = any(gradient.any() for gradient in self.gradients), []
+        for pair, gradient, stated in zip(self.pairs, self.gradients, self._stated, strict=True):
+            # The gradient knows nothing of the text, so stated edges are always tried.
+            is_stated = np.isin(np.arange(len(gradient)), [*stated])
+            salience = gradient + is_stated * (1 + 4 * np.abs(gradient).max(initial=0))
+            routes = ranked_routes(self._subgraphs, pair, salience)[: count + _SPARE_ROUTES]
+            proposed.append([each for each in routes if reads_edges or stated & {*each.edges}])
         removals = [(at, route.edges) for at, routes in enumerate(proposed) for route in routes]
         drops = iter(self.drops(removals))
         measured = [[(route, next(drops)) for route in routes] for routes in proposed]

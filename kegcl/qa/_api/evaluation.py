@@ -14,7 +14,8 @@ from kegcl.qa._api.prepared import INPUT_KEYS, Prepared, differences
 from kegcl.qa._api.question_sets import QuestionSet, checked_split, unsplit_rows
 from kegcl.qa._data.predictions import Prediction, prediction_table, summarize
 from kegcl.qa._data.questions import UNLABELLED
-from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._data.subgraphs import stored_pair_similarity
+from kegcl.qa._modeling.scoring import predict, untrained_accuracy
 from kegcl.qa._modeling.stored_examples import load_splits
 from kegcl.training.statistics import _warn_of_few
 
@@ -37,6 +38,8 @@ class Evaluation:
     loss: float | None
     #: A row for each question, with the columns of the pipeline's predictions.parquet.
     predictions: pd.DataFrame = field(repr=False, compare=False)
+    #: The accuracy of taking, with no training, the choice that is most like the question.
+    untrained_similarity: float | None = None
 
 
 def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation:
@@ -49,7 +52,7 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
     if not isinstance(model, Answerer):
         raise KegclError(f"evaluate takes a trained model first, got {model!r:.40}")
     if isinstance(data, Prepared):
-        predictions = _on_prepared(model, data, split := checked_split(split or "dev"))
+        predictions, untrained = _on_prepared(model, data, split := checked_split(split or "dev"))
     else:
         rows = unsplit_rows(data, "questions", model.params.questions)
         if isinstance(data, QuestionSet) and any(row.question.split for row in rows):
@@ -57,7 +60,7 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
             rows = [row for row in rows if row.question.split == split]
         elif split:
             raise KegclError("these questions have no splits; `read_questions` makes them")
-        predictions = model._predict_rows(rows)
+        predictions, untrained = model._predict_rows(rows), model._untrained_accuracy(rows)
     if not predictions:
         raise KegclError(f"there are no {split} questions")
     _warn_of_few(split or "given", marked := sum(each.answer is not None for each in predictions))
@@ -68,10 +71,12 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
         )
     figures = summarize(predictions) if marked else {}
     table = prediction_table(predictions).to_pandas()
-    return Evaluation(figures.get("accuracy"), figures.get("loss"), table)
+    return Evaluation(figures.get("accuracy"), figures.get("loss"), table, untrained)
 
 
-def _on_prepared(model: Answerer, data: Prepared, split: str) -> list[Prediction]:
+def _on_prepared(
+    model: Answerer, data: Prepared, split: str
+) -> tuple[list[Prediction], float | None]:
     other = differences(data.params, model.params, INPUT_KEYS) + [
         name.partition("/")[0].removesuffix(".parquet")
         for name, path in _KNOWLEDGE.items()
@@ -83,4 +88,5 @@ def _on_prepared(model: Answerer, data: Prepared, split: str) -> list[Prediction
             "questions with the model's own preprocessing, pass data.questions"
         )
     (examples,) = load_splits(model.params, split, project=data._folder)
-    return predict(model._model, examples, batch_size=model.params.train.batch_size)
+    untrained = untrained_accuracy(examples, stored_pair_similarity(data._folder / paths.SUBGRAPHS))
+    return predict(model._model, examples, batch_size=model.params.train.batch_size), untrained

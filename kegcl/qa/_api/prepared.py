@@ -66,6 +66,7 @@ INPUT_KEYS = (
     "describe.",
     "context.",
     "lm.name",
+    "lm.layout",
     "graph.edges",
 )
 #: And those that decide the rest of what is prepared.
@@ -191,8 +192,8 @@ def prepare(
     steps.read_glossary(placed, folder)
     steps.ground(params, folder)
     steps.describe(params, folder, device=device)
-    steps.tokenize(params, folder)
     steps.retrieve(params, folder, device=device)
+    steps.tokenize(params, folder)
     steps.encode(params, folder, device=device)
     prepared._stamps = _stamps(folder)
     return prepared

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,17 +17,26 @@ from kegcl.params import LanguageModelParams
 
 _CONTEXTS = TableFormat(
     "contexts",
-    1,
+    2,  # version 1 stores no layout and no stated_edges
     pa.schema(
         {
             "id": pa.string(),
             "input_ids": pa.large_list(pa.int32()),
             "token_type_ids": pa.large_list(pa.int8()),
             "question_cut": pa.bool_(),
+            "stated_edges": pa.large_list(pa.int32()),
         }
     ),
 )
 _FORMAT, _VERSION = "context vectors", 1
+
+
+class StatedFact(NamedTuple):
+    """A fact that a context holds as text."""
+
+    #: Its position among the edges of the pair's subgraph.
+    edge: int
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +52,10 @@ class Contexts:
     token_type_ids: Ragged
     #: Whether the question itself lost tokens to the length limit.
     question_cut: np.ndarray
+    #: The `lm.layout` that the rows were written for.
+    layout: str = "pair"
+    #: With `context.facts`, the subgraph's edge that each token states, or −1.
+    stated_edges: Ragged | None = None
 
     def save(self, path: Path) -> None:
         columns = {
@@ -50,13 +63,19 @@ class Contexts:
             "input_ids": self.input_ids.to_arrow(),
             "token_type_ids": self.token_type_ids.to_arrow(),
             "question_cut": self.question_cut,
+            "stated_edges": [None] * len(self.ids)
+            if self.stated_edges is None
+            else self.stated_edges.to_arrow(),
         }
         table = _CONTEXTS.table(columns)
-        _CONTEXTS.write(path, [table], tokenizer=self.tokenizer, pad_id=self.pad_id)
+        _CONTEXTS.write(
+            path, [table], tokenizer=self.tokenizer, pad_id=self.pad_id, layout=self.layout
+        )
 
     @classmethod
     def load(cls, path: Path) -> "Contexts":
         table, header = _CONTEXTS.read(path)
+        has_facts = header["version"] > 1 and not table["stated_edges"].null_count
         return cls(
             ids=table["id"].to_pylist(),
             tokenizer=header["tokenizer"],
@@ -64,12 +83,19 @@ class Contexts:
             input_ids=Ragged.from_arrow(table["input_ids"]),
             token_type_ids=Ragged.from_arrow(table["token_type_ids"]),
             question_cut=table["question_cut"].to_numpy(),
+            layout=header.get("layout", "pair"),
+            stated_edges=Ragged.from_arrow(table["stated_edges"]) if has_facts else None,
         )
 
 
 def context_metrics(contexts: Contexts) -> dict[str, Any]:
-    lengths = contexts.input_ids.lengths
-    return {
+    lengths, edges = contexts.input_ids.lengths, contexts.stated_edges
+    facts = (
+        {}
+        if edges is None
+        else {"fact_share": float((edges.where(edges.values >= 0).lengths > 0).mean())}
+    )
+    return facts | {
         "mean_tokens": float(lengths.mean()),
         "max_tokens": int(lengths.max()),
         "question_cut_share": float(contexts.question_cut.mean()),
@@ -93,4 +119,5 @@ def load_context_vectors(path: Path, name: str, lm: LanguageModelParams) -> np.n
 
 
 def _settings(lm: LanguageModelParams) -> dict[str, object]:
-    return lm.model_dump(include={"name", "pooling", "frozen"})
+    layout = {"layout": lm.layout} if lm.layout != "pair" else {}
+    return lm.model_dump(include={"name", "pooling", "frozen"}) | layout

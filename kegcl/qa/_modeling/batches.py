@@ -15,7 +15,7 @@ from kegcl.nn.graph import GraphBatch
 from kegcl.qa._data.contexts import Contexts
 from kegcl.qa._data.questions import Question
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
-from kegcl.text._layouts import PAIRS, Layout, Tokens
+from kegcl.text._layouts import LAYOUTS, PAIRS, Layout, Tokens
 from kegcl.training._batches import plan_by_length
 
 
@@ -115,7 +115,7 @@ class Examples:
         split: str | None = None,
         text_vectors: np.ndarray | None = None,
         graph_shuffle_seed: int | None = None,
-        layout: Layout = PAIRS,
+        layout: Layout | None = None,
     ) -> None:
         ids = [question.id for question in questions for _ in question.choices]
         if contexts.ids != ids or (subgraphs and subgraphs.ids != ids):
@@ -130,8 +130,8 @@ class Examples:
         self.contexts = contexts
         self.subgraphs = subgraphs
         self._first_pair, self._choice_count = first_pair[chosen], counts[chosen]
-        self._length = np.maximum.reduceat(contexts.input_ids.lengths, first_pair)[chosen]
-        self._text_vectors, self._layout = text_vectors, layout
+        self._text_vectors, self._layout = text_vectors, layout or LAYOUTS[contexts.layout]
+        self._length = self._layout.widths(contexts.token_type_ids, first_pair)[chosen]
         self._graph_row = np.arange(len(ids))
         if graph_shuffle_seed is not None:
             own = self.pairs(np.arange(len(chosen)))

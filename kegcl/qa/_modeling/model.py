@@ -140,7 +140,10 @@ def _text_encoder(lm: Any, params: ModelParams) -> TextEncoder:
         encoder.freeze()
         return encoder
     try:
-        if params.lm.frozen_layers:
+        if params.lm.lora_rank:
+            key = "lm.lora_rank"
+            encoder._adapt(params.lm.lora_rank, frozen_layers=params.lm.frozen_layers)
+        elif params.lm.frozen_layers:
             key = "lm.frozen_layers"
             encoder.freeze_lowest(params.lm.frozen_layers)
         if params.lm.gradient_checkpointing:

@@ -8,9 +8,22 @@ from kegcl._runtime.hardware import Device, _usable_device
 from kegcl._runtime.onednn import use_onednn
 from kegcl.errors import KegclError
 from kegcl.qa._modeling.model import KegclModel
-from kegcl.qa._modeling.model_header import ModelHeader, stored_header, write_model_header
+from kegcl.qa._modeling.model_header import (
+    ModelHeader,
+    stored_header,
+    write_model_header,
+)
 from kegcl.qa._modeling.own_encoders import require_trust
-from kegcl.text._stored import language_model_folder, load_weights, save_module, stored_encoder
+from kegcl.text._bases import Base, base_of, load_base
+from kegcl.text._stored import (
+    language_model_folder,
+    load_weights,
+    load_without,
+    save_architecture,
+    save_weights,
+    save_without,
+    stored_encoder,
+)
 
 
 class KnowledgeFiles(NamedTuple):
@@ -42,14 +55,26 @@ def save_qa_model(
     folder: Path, model: KegclModel, tokenizer: Any, knowledge: KnowledgeFiles | None = None
 ) -> None:
     """Without `knowledge`, the folder can score preprocessed questions but not new ones."""
-    save_module(folder, model, model.text.lm, tokenizer)
+    lm = model.text.lm
+    save_architecture(tokenizer_folder(folder), lm, tokenizer)
+    if base := base_of(lm, model.params.lm.name) if model.params.lm.lora_rank else None:
+        save_without(folder, model, lm)
+    else:
+        save_weights(folder, model)
     for source, target in zip(knowledge or (), KnowledgeFiles.of_model(folder), strict=False):
         if source.is_dir():
             shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
         else:
             shutil.copyfile(source, target)
     header = ModelHeader(model.params, model.relations, model.feature_width)
-    write_model_header(folder, header, model.schema)
+    write_model_header(folder, header, model.schema, base)
+
+
+def add_base(folder: Path, *, trusted_encoder: str | None = None) -> None:
+    """Put an adapter's base into its folder, which then needs nothing else."""
+    if (stored := stored_header(folder)).base:
+        save_weights(folder, load_qa_model(folder, trusted_encoder=trusted_encoder))
+        write_model_header(folder, stored.header, stored.schema)
 
 
 def refuse_shuffled(model: KegclModel) -> None:
@@ -59,21 +84,29 @@ def refuse_shuffled(model: KegclModel) -> None:
 
 
 def load_qa_model(folder: Path, *, trusted_encoder: str | None = None) -> KegclModel:
-    """The model, on the CPU and ready to score. Nothing is downloaded.
+    """The model, on the CPU and ready to score. Only an adapter's base may be downloaded.
 
     `trusted_encoder` is an import path that the caller vouches for.
     """
-    header, _, schema, _ = stored_header(folder, verify=True)
+    header, _, schema, _, base = stored_header(folder, verify=True)
     if header.params.graph.encoder != trusted_encoder:
         require_trust(header.params.graph.encoder)
+    lm = (
+        load_base(header.params.lm.name, Base(*base))
+        if base
+        else stored_encoder(tokenizer_folder(folder))
+    )
     model = KegclModel(
-        stored_encoder(tokenizer_folder(folder)),
+        lm,
         header.params,
         relations=header.relations,
         feature_width=header.feature_width,
         schema=schema,
     )
-    load_weights(folder, model)
+    if base:
+        load_without(folder, model, lm)
+    else:
+        load_weights(folder, model)
     return model.eval()
 
 
@@ -83,5 +116,9 @@ def scoring_model(
     """The stored model on its device, arranged for scoring and no longer for training."""
     target = _usable_device(device)
     model = load_qa_model(folder, trusted_encoder=trusted_encoder).requires_grad_(False).to(target)
+    if model.params.lm.lora_rank:
+        from kegcl.text._adapters import merge_adapters
+
+        merge_adapters(model.text.lm)
     use_onednn(model.text)
     return model

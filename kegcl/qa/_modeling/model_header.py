@@ -1,7 +1,7 @@
 """model.json, which says how a model was made and what its folder holds. It needs no torch."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import NonNegativeInt, TypeAdapter
 
@@ -29,6 +29,8 @@ class StoredHeader(NamedTuple):
     schema: GraphSchema | None
     #: The checksum of each other file.
     files: dict[str, str]
+    #: The revision and checksum of the language model, where the folder holds only its adapter.
+    base: tuple[str | None, str] | None = None
 
     def sources(self) -> dict[str, str]:
         """Short checksums of the graph and the glossary, which stand for their sources."""
@@ -43,12 +45,17 @@ class StoredHeader(NamedTuple):
 
 
 def write_model_header(
-    folder: Path, header: ModelHeader, schema: GraphSchema | None = None
+    folder: Path,
+    header: ModelHeader,
+    schema: GraphSchema | None = None,
+    base: tuple[str | None, str] | None = None,
 ) -> None:
     """Call this last: it records the checksum of every other file."""
     # A model gets shared, and its maker's paths and addresses should not go with it.
     params = header.params.model_dump(by_alias=True, include=set(ModelParams.model_fields))
-    stored = {"params": params, "schema": schema and schema_json(schema)}
+    stored = {"params": params, "schema": schema and schema_json(schema)} | (
+        {"base": base} if base else {}
+    )
     MODEL_FORMAT.write(folder, header._asdict() | stored)
 
 
@@ -63,8 +70,9 @@ def stored_header(folder: Path, *, verify: bool = False) -> StoredHeader:
         sizes = (content["relations"], content["feature_width"])
         checked = TypeAdapter(tuple[list[str], NonNegativeInt]).validate_python(sizes)
         schema = parse_schema(content["schema"]) if content.get("schema") else None
+        base: Any = TypeAdapter(tuple[str | None, str] | None).validate_python(content.get("base"))
         return StoredHeader(
-            ModelHeader(params, *checked), content["version"], schema, content["files"]
+            ModelHeader(params, *checked), content["version"], schema, content["files"], base
         )
 
 

@@ -1,9 +1,12 @@
 """The graph side of KE-GCL: from a text's vector and its subgraph to a graph vector."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
-from kegcl.knowledge._schema import USUAL_NODE_TYPES, NodeTypes
+from kegcl.knowledge._schema import COSINE_FEATURES, USUAL_NODE_TYPES, NodeTypes
 from kegcl.nn._kernels.segments import group_reduce
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
 from kegcl.nn.edge_counts import EdgeCounter
@@ -15,13 +18,14 @@ from kegcl.params import GraphParams
 from kegcl.qa._modeling.batches import SubgraphBatch
 from kegcl.qa._modeling.own_encoders import own_encoder
 
-# Cosines are brought near mean 0 and variance 1, so that their differences count from the start.
+# MiniLM's, for a model that has measured none.
 _USUAL_SIMILARITY, _SIMILARITY_SPREAD = 0.3, 0.2
 
 
 class GraphReasoner(nn.Module):
     """x_k = Fusion(W₁ vector_k + W₂ [similarities_k; hints_k], z) for a concept, x_0 = MLP(z)
     for the context, and g = Readout(Encoder(x)), over every edge and its inverse.
+    Each number is first standardised, so that small differences between cosines count at once.
     With `count_edges`, g also has the edge-counting baseline's vector added to it.
 
     Shapes: z [pairs, text_width] → a [pairs, width] tensor for each view.
@@ -41,6 +45,10 @@ class GraphReasoner(nn.Module):
         width, counts = params.width, _type_counts(node_types, relation_count)
         self.project_vector = nn.Linear(feature_width, width)
         self.project_similarity = nn.Linear(2 + hint_count, width, bias=False)
+        self._centre = nn.Buffer(torch.tensor([_USUAL_SIMILARITY] * 2 + [0.0] * hint_count))
+        self._spread = nn.Buffer(torch.tensor([_SIMILARITY_SPREAD] * 2 + [1.0] * hint_count))
+        self._usual_scales = {"_centre": self._centre.clone(), "_spread": self._spread.clone()}
+        self.register_load_state_dict_pre_hook(_supply_scales)
         self.context = nn.Sequential(
             nn.Linear(text_width, width), nn.GELU(), nn.Linear(width, width)
         )
@@ -55,6 +63,18 @@ class GraphReasoner(nn.Module):
         )
         self.counter = EdgeCounter(width=width, **counts) if params.count_edges else None
 
+    def _measure_scales(self, graphs: SubgraphBatch, features: Sequence[str]) -> None:
+        """Take the mean and spread of each feature that depends on the sentence encoder."""
+        numbers = self._numbers(graphs).double()
+        for at, name in enumerate(features):
+            # A single value has no spread, and rounding errors must not be blown up.
+            if name in COSINE_FEATURES and len(numbers) > 1 and numbers[:, at].std() > 1e-4:
+                self._spread[at], self._centre[at] = torch.std_mean(numbers[:, at])
+
+    def _numbers(self, graphs: SubgraphBatch) -> Tensor:
+        hints = graphs.hints.view(len(graphs.similarity), len(self._centre) - 2)
+        return torch.cat([graphs.similarity, hints], dim=1)
+
     def forward(
         self,
         z: Tensor,
@@ -68,9 +88,8 @@ class GraphReasoner(nn.Module):
         """
         concept_batch = graphs.batch[: len(graphs.vector_row)]
         concepts = self.project_vector(graphs.vectors).index_select(0, graphs.vector_row)
-        similarity = (graphs.similarity - _USUAL_SIMILARITY) / _SIMILARITY_SPREAD
-        hints = graphs.hints.view(len(concepts), self.project_similarity.in_features - 2)
-        concepts = concepts + self.project_similarity(torch.cat([similarity, hints], dim=1))
+        numbers = (self._numbers(graphs) - self._centre) / self._spread
+        concepts = concepts + self.project_similarity(numbers)
         if self.fusion:
             concepts = self.fusion(concepts, z, concept_batch)
         context = self.context(z)
@@ -121,6 +140,12 @@ class CountingReasoner(nn.Module):
     ) -> list[Tensor]:
         both_ways = None if edge_weight is None else edge_weight.repeat(2)
         return [self.counter(graphs.structure(), both_ways)]
+
+
+def _supply_scales(reasoner: Any, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Weights that were stored without scales were trained under the usual ones."""
+    for name, usual in reasoner._usual_scales.items():
+        state.setdefault(prefix + name, usual)
 
 
 def _encoder(params: GraphParams, type_counts: dict[str, int]) -> nn.Module:

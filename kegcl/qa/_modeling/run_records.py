@@ -23,6 +23,8 @@ class Marks(BaseModel):
     questions: str
     #: 1 or 0 for each question, in the order of their ids.
     correct: Annotated[str, Field(pattern="^[01]+$")]
+    #: The accuracy of taking the choice that is most like the question.
+    untrained_similarity: float | None = None
 
 
 class RunRecord(NamedTuple):
@@ -34,14 +36,24 @@ class RunRecord(NamedTuple):
     splits: dict[str, Marks]
 
 
-def write_run_record(path: Path, model: Path, splits: Mapping[str, Sequence[Prediction]]) -> None:
+def write_run_record(
+    path: Path,
+    model: Path,
+    splits: Mapping[str, Sequence[Prediction]],
+    *,
+    untrained: Mapping[str, float | None] | None = None,
+) -> None:
     stored = stored_header(model)
     content = {
         "format": _FORMAT,
         "version": _VERSION,
         "params": stored.header.params.model_dump(by_alias=True),
         "sources": stored.sources() | {"format": str(stored.version)},
-        "splits": {name: _marks(each).model_dump() for name, each in splits.items() if each},
+        "splits": {
+            name: _marks(each, (untrained or {}).get(name)).model_dump(exclude_none=True)
+            for name, each in splits.items()
+            if each
+        },
     }
     write_json(path, [content])  # DVC passes over a list, so this stays out of its metrics tables
 
@@ -61,10 +73,11 @@ def parse_run_record(text: bytes, name: str) -> RunRecord:
         raise InputError(origin, f"damaged run record ({first_line(error)})") from None
 
 
-def _marks(predictions: Sequence[Prediction]) -> Marks:
+def _marks(predictions: Sequence[Prediction], untrained: float | None) -> Marks:
     ordered = sorted(predictions, key=lambda each: each.question.id)
     asked = [(each.question.text, each.question.choices, each.answer) for each in ordered]
     return Marks(
         questions=hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:12],
         correct="".join("1" if each.correct else "0" for each in ordered),
+        untrained_similarity=untrained,
     )

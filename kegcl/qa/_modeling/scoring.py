@@ -10,7 +10,9 @@ from torch import Tensor
 from kegcl._runtime.messages import progress
 from kegcl.errors import KegclError
 from kegcl.knowledge._schema import GraphSchema
-from kegcl.qa._data.predictions import Prediction
+from kegcl.params import ModelParams
+from kegcl.qa._data.contexts import Contexts
+from kegcl.qa._data.predictions import Prediction, summarize
 from kegcl.qa._modeling.batches import Examples, QuestionBatch
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.training.processes import Process, from_all, this_process
@@ -31,6 +33,7 @@ def score_batch(model: KegclModel, examples: Examples, members: np.ndarray) -> S
     """The one way from prepared questions to scores."""
     if model.reasoner and examples.subgraphs:
         _require_schema(model.schema, examples.subgraphs.schema)
+    require_layout(model.params, examples.contexts)
     if model.training:  # switching visits every layer, which shows in the time of one answer
         model.eval()
     batch = examples.batch(members).to(next(model.parameters()).device)
@@ -59,6 +62,24 @@ def predict(
         Prediction(question, scores[at], examples.answers[at] if examples.answers else None)
         for at, question in enumerate(examples.questions)
     ]
+
+
+def untrained_accuracy(examples: Examples, pair_similarity: np.ndarray | None) -> float | None:
+    """That of taking the choice which is most like the question. None where it is not known."""
+    if pair_similarity is None or not examples.answers:
+        return None
+    guesses = [
+        Prediction(question, pair_similarity[examples.pairs(np.array([at]))], examples.answers[at])
+        for at, question in enumerate(examples.questions)
+    ]
+    return summarize(guesses)["accuracy"]
+
+
+def require_layout(params: ModelParams, contexts: Contexts) -> None:
+    if contexts.layout != params.lm.layout:
+        raise KegclError(f"lm.layout: the contexts are for {contexts.layout}; run `dvc repro`")
+    if (contexts.stated_edges is not None) != bool(params.context.facts):
+        raise KegclError("context.facts: the contexts were made under another; run `dvc repro`")
 
 
 def _require_schema(trained: GraphSchema, given: GraphSchema) -> None:

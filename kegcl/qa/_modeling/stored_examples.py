@@ -16,12 +16,14 @@ from kegcl.qa._modeling.batches import Examples
 INPUTS = [paths.QUESTIONS, paths.ANSWERS, paths.CONTEXTS, paths.CONTEXT_VECTORS, paths.SUBGRAPHS]
 
 
+def reads_subgraphs(params: ModelParams) -> bool:
+    return params.graph.encoder != "none" or params.context.facts > 0
+
+
 def load_splits(params: ModelParams, *splits: str, project: Path = Path()) -> list[Examples]:
     questions = load_questions(project / paths.QUESTIONS)
     answers = load_answers(project / paths.ANSWERS)
-    subgraphs = (
-        None if params.graph.encoder == "none" else Subgraphs.load(project / paths.SUBGRAPHS)
-    )
+    subgraphs = Subgraphs.load(project / paths.SUBGRAPHS) if reads_subgraphs(params) else None
     shared = _contexts(params, project, paths.CONTEXTS)
     shared["subgraphs"] = subgraphs
     return [

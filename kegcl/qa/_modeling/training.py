@@ -1,19 +1,23 @@
 """Training KE-GCL on preprocessed questions."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import torch
 
-from kegcl._runtime.hardware import Device, _usable_device
+from kegcl._runtime.hardware import Device, _usable_device, uses_bfloat16
 from kegcl.errors import KegclError
 from kegcl.params import ModelParams
 from kegcl.qa._data.predictions import summarize
-from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
-from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.reasoner import GraphReasoner
+from kegcl.qa._modeling.scoring import predict, require_layout
+from kegcl.text._families import require_usable
 from kegcl.text._pretrained import load_encoder
 from kegcl.training._hooks import Hook
 from kegcl.training.checkpoints import Checkpoints
@@ -21,6 +25,8 @@ from kegcl.training.history import History
 from kegcl.training.loop import fit
 from kegcl.training.processes import this_process
 from kegcl.training.statistics import beats_guessing
+
+_QUESTIONS_FOR_SCALES = 500
 
 
 def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> KegclModel:
@@ -33,17 +39,25 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
             f"lm.name: the contexts were tokenised for {examples.contexts.tokenizer}; "
             "run `dvc repro`"
         )
+    require_layout(params, examples.contexts)
     subgraphs = examples.subgraphs
     if not params.graph.edges and subgraphs and len(subgraphs.head.values):
         raise KegclError("graph.edges: is false, but the subgraphs have edges; run `dvc repro`")
     torch.manual_seed(params.seed)
-    return KegclModel(
-        lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout),
+    lm = lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout)
+    require_usable(lm.config, params)
+    model = KegclModel(
+        lm,
         params,
         relations=subgraphs.relations if subgraphs else [],
         feature_width=subgraphs.vectors.width if subgraphs else 0,
         schema=subgraphs.schema if subgraphs else None,
     )
+    if subgraphs and examples.questions and isinstance(model.reasoner, GraphReasoner):
+        count = len(examples.questions)
+        pairs = examples.pairs(np.arange(0, count, math.ceil(count / _QUESTIONS_FOR_SCALES)))
+        model.reasoner._measure_scales(batch_subgraphs(subgraphs, pairs), model.schema.features)
+    return model
 
 
 def train_model(
@@ -61,12 +75,20 @@ def train_model(
     `model` is one from `new_model`, where the caller needed it first.
     """
     model = model or new_model(params, train)
-    batch_size = params.train.batch_size
+    target = _usable_device(device)
+    if in_bfloat16 := uses_bfloat16(params.train.precision, target):
+        adapted, packed = bool(params.lm.lora_rank), params.lm.layout == "packed"
+        model.text._arrange_for_bfloat16(target, adapted=adapted, packed=packed)
+
+    def validate() -> dict[str, float]:
+        with torch.autocast(target.type, torch.bfloat16, enabled=in_bfloat16):
+            return summarize(predict(model, dev, batch_size=params.train.batch_size, together=True))
+
     history = fit(
         model,
         _OwnPart(train),
         learning_rates=model.learning_rates(),
-        validate=lambda: summarize(predict(model, dev, batch_size=batch_size, together=True)),
+        validate=validate,
         monitor="accuracy",
         params=params.train,
         seed=params.seed,
@@ -75,7 +97,7 @@ def train_model(
         device=device,
         hooks=hooks,
         # On a CPU, a worker would only take a core from the model.
-        prefetch=_usable_device(device).type == "cuda",
+        prefetch=target.type == "cuda",
     )
     return model, history
 

@@ -1,6 +1,7 @@
-"""A choice's context: its question, itself and their definitions, as a language model's tokens."""
+"""A choice's context: its question, itself, facts and definitions, as a model's tokens."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -8,61 +9,106 @@ from kegcl._io.ragged import Ragged
 from kegcl._runtime.messages import progress, warn
 from kegcl.errors import KegclError
 from kegcl.params import ContextParams
-from kegcl.qa._data.contexts import Contexts
-from kegcl.qa._data.descriptions import Description
+from kegcl.qa._data.contexts import Contexts, StatedFact
+from kegcl.qa._data.descriptions import Definition, Description
 from kegcl.qa._data.questions import Question
-from kegcl.text._layouts import PairFormat
-from kegcl.text._pretrained import load_tokenizer, token_limit
+from kegcl.text._families import is_decoder
+from kegcl.text._formats import Note, PackedFormat, PairFormat, Parts
+from kegcl.text._pretrained import load_config, load_tokenizer, token_limit
 
 _PARAMETER = "lm.name"
 
 
 class ContextBuilder:
-    """Writes each pair in `PairFormat`, with the two definitions as its notes."""
+    """Writes each pair in the format of `layout`, with its facts and definitions as the notes.
 
-    def __init__(self, lm_name: str, params: ContextParams) -> None:
-        self._name = lm_name
-        self._params = params
+    `_unseparated` is for a stored decoder that was trained with nothing between the parts.
+    """
+
+    def __init__(
+        self,
+        lm_name: str,
+        params: ContextParams,
+        *,
+        layout: str = "pair",
+        _unseparated: bool = False,
+    ) -> None:
+        self._name, self._params, self._layout = lm_name, params, layout
         self._tokenizer = load_tokenizer(lm_name, parameter=_PARAMETER)
         limit = token_limit(lm_name, parameter=_PARAMETER)
         if params.max_tokens > limit:
             raise KegclError(f"context.max_tokens: {lm_name} takes {limit} tokens at most")
+        self._format: PairFormat | PackedFormat
+        decoder = is_decoder(load_config(lm_name, parameter=_PARAMETER))
+        if layout == "pair":
+            lines = decoder and not _unseparated
+            self._format = PairFormat(self._tokenizer, limit=params.max_tokens, lines=lines)
+            return
+        try:
+            self._format = PackedFormat(self._tokenizer, limit=params.max_tokens, closed=decoder)
+        except ValueError as error:
+            raise KegclError(f"context.max_tokens: {error}") from None
 
-        self._format = PairFormat(self._tokenizer, limit=params.max_tokens)
+    def build(
+        self,
+        questions: Sequence[Question],
+        descriptions: Sequence[Description],
+        facts: Sequence[Sequence[StatedFact]] | None = None,
+    ) -> Contexts:
+        """`facts` has those of each pair, and is needed with `context.facts`."""
+        ids = [question.id for question in questions for _ in question.choices]
+        if facts is None and self._params.facts:
+            raise KegclError("context.facts: these contexts are being built without any")
+        tokens = self._tokenize(questions, descriptions, facts := facts or [[]] * len(ids))
 
-    def build(self, questions: Sequence[Question], descriptions: Sequence[Description]) -> Contexts:
-        tokens = self._tokenize(questions, descriptions)
-        rows = []
+        def defined(definition: Definition | None) -> list[Note]:
+            room = self._params.max_description_tokens
+            return [Note(tokens[definition.text][:room])] if definition and room else []
+
+        rows, unread = [], iter(facts)
         shown = progress(questions, label="Contexts", unit="questions")
         for question, description in zip(shown, descriptions, strict=True):
-            passage, stem = tokens[question.passage or ""], tokens[question.text]
-            for choice, definition in zip(question.choices, description.choices, strict=True):
-                glosses = [
-                    tokens[each.text][: self._params.max_description_tokens]
-                    for each in (description.question, definition)
-                    if each
-                ]
-                rows.append(self._format.row(passage, stem, tokens[choice], glosses))
+            notes = zip(islice(unread, len(question.choices)), description.choices, strict=True)
+            parts = Parts(
+                passage=tokens[question.passage or ""],
+                stem=tokens[question.text],
+                notes=defined(description.question),
+                choices=[tokens[choice] for choice in question.choices],
+                choice_notes=[
+                    [Note(tokens[fact.text], fact.edge) for fact in stated] + defined(definition)
+                    for stated, definition in notes
+                ],
+            )
+            rows += self._format.rows(parts)
         if cut := [at for at, row in enumerate(rows) if row.choice_cut]:
-            first = [question.id for question in questions for _ in question.choices][cut[0]]
             warn(
                 f"{len(cut):,} of {len(rows):,} choices are cut to fit context.max_tokens "
-                f"({self._params.max_tokens}). The first is in question {first}"
+                f"({self._params.max_tokens}). The first is in question {ids[cut[0]]}"
             )
         return Contexts(
-            ids=[question.id for question in questions for _ in question.choices],
+            ids=ids,
             tokenizer=self._name,
             pad_id=self._tokenizer.pad_token_id or 0,
             input_ids=Ragged.from_rows([row.input_ids for row in rows]),
             token_type_ids=Ragged.from_rows([row.token_type_ids for row in rows], np.int8),
             question_cut=np.array([row.question_cut for row in rows], bool),
+            layout=self._layout,
+            stated_edges=Ragged.from_rows([row.tags for row in rows])
+            if self._params.facts
+            else None,
         )
 
     def _tokenize(
-        self, questions: Sequence[Question], descriptions: Sequence[Description]
+        self,
+        questions: Sequence[Question],
+        descriptions: Sequence[Description],
+        facts: Sequence[Sequence[StatedFact]],
     ) -> dict[str, list[int]]:
         texts = {text for q in questions for text in (q.text, q.passage or "", *q.choices)}
-        texts |= {each.text for d in descriptions for each in (d.question, *d.choices) if each}
+        texts |= {fact.text for stated in facts for fact in stated}
+        if self._params.max_description_tokens:
+            texts |= {each.text for d in descriptions for each in (d.question, *d.choices) if each}
         ordered = list(texts | {""})
-        ids = self._tokenizer(ordered, add_special_tokens=False)["input_ids"]
+        spaced = [text and self._format.lead + text for text in ordered]
+        ids = self._tokenizer(spaced, add_special_tokens=False)["input_ids"]
         return dict(zip(ordered, ids, strict=True))

@@ -138,12 +138,13 @@ class Describer:
     ) -> dict[str, np.ndarray]:
         if self._sense_encoder is None:
             return {}
-        texts = {question.text for question in questions}
-        for entry in (entry for row in wanted for entry in row):
-            if entry and len(entry.senses) > 1:
-                texts.update(sense.gloss for sense in entry.senses)
-        ordered = sorted(texts)
-        return dict(zip(ordered, self._sense_encoder.encode(ordered, label="Senses"), strict=True))
+        from kegcl.text._sentences import encode_both
+
+        entries = (entry for row in wanted for entry in row if entry and len(entry.senses) > 1)
+        glosses = sorted({sense.gloss for entry in entries for sense in entry.senses})
+        stems = sorted({question.text for question in questions})
+        defined, asked = encode_both(self._sense_encoder, glosses, stems, label="Senses")
+        return dict(zip(glosses, defined, strict=True)) | dict(zip(stems, asked, strict=True))
 
 
 def _closest(senses: list[Sense], question: Question, vectors: dict[str, np.ndarray]) -> Sense:

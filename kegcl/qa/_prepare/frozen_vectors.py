@@ -5,13 +5,14 @@ from collections import defaultdict
 import numpy as np
 import torch
 
+from kegcl._io.ragged import concatenated_ranges
 from kegcl._runtime.hardware import Device, _usable_device
 from kegcl._runtime.messages import progress
 from kegcl._runtime.onednn import use_onednn
 from kegcl.params import LanguageModelParams
 from kegcl.qa._data.contexts import Contexts
 from kegcl.text._backbone import TextEncoder
-from kegcl.text._layouts import PAIRS
+from kegcl.text._layouts import LAYOUTS
 from kegcl.text._pretrained import load_encoder
 
 _TOKENS_A_BATCH = {"cpu": 2048, "cuda": 16_384}
@@ -27,16 +28,23 @@ class ContextEncoder:
     def encode(self, contexts: Contexts) -> np.ndarray:
         """z for each pair, as [pairs, width] in float32."""
         vectors = np.empty((len(contexts.ids), self._text.width), np.float32)
-        by_length = defaultdict(list)  # contexts of one length need no padding
-        for pair, length in enumerate(contexts.input_ids.lengths.tolist()):
-            by_length[length].append(pair)
+        layout, budget = LAYOUTS[contexts.layout], _TOKENS_A_BATCH.get(self._device.type, 2048)
+        # A unit is the pairs that share a row. Units of one length need no padding.
+        starts = np.arange(len(vectors))
+        if contexts.layout == "packed":
+            starts = np.flatnonzero(np.array(contexts.ids) != ["", *contexts.ids[:-1]])
+        counts, by_length = np.diff(starts, append=len(vectors)), defaultdict(list)
+        for unit, length in enumerate(layout.widths(contexts.token_type_ids, starts).tolist()):
+            by_length[length].append(unit)
         with progress(label="Encoding", unit="contexts", total=len(vectors)) as bar:
             for length, group in by_length.items():
-                size = max(1, _TOKENS_A_BATCH.get(self._device.type, 2048) // length)
+                size = max(1, budget // length)
                 for start in range(0, len(group), size):
-                    pairs = np.array(group[start : start + size])
+                    units = np.array(group[start : start + size])
+                    pairs = concatenated_ranges(starts[units], counts[units])
                     columns = contexts.input_ids.take(pairs), contexts.token_type_ids.take(pairs)
-                    tokens = PAIRS.collate(*columns, pairs, contexts.pad_id).to(self._device)
-                    vectors[pairs] = PAIRS.choice_vectors(self._text, tokens).cpu().numpy()
+                    tokens = layout.collate(*columns, units.repeat(counts[units]), contexts.pad_id)
+                    z = layout.choice_vectors(self._text, tokens.to(self._device))
+                    vectors[pairs] = z.cpu().numpy()
                     bar.update(len(pairs))
         return vectors

@@ -75,7 +75,9 @@ class HintFinder:
         asked = Ragged.from_rows(
             [sorted({m.concept for m in each.question}) for each in groundings]
         )
-        choices = Ragged.from_rows([_longest(one) for each in groundings for one in each.choices])
+        choices = Ragged.from_rows(
+            [main_concepts(one) for each in groundings for one in each.choices]
+        )
         question = np.repeat(np.arange(len(groundings)), np.diff(first_pair))
         ones = np.ones(len(choices.values), np.float32)
         adjacent = self._retriever.best_neighbors(asked.take(question), choices, ones, count=1)
@@ -95,7 +97,7 @@ class HintFinder:
         return similarities(self._vectors, rows, queries)
 
 
-def _longest(mentions: Sequence[Mention]) -> list[int]:
+def main_concepts(mentions: Sequence[Mention]) -> list[int]:
     """The concepts that stand for as much of a choice as any does."""
     longest = max((each.end - each.start for each in mentions), default=0)
     return [each.concept for each in mentions if each.end - each.start == longest]

@@ -19,7 +19,7 @@ from kegcl.qa._data.groundings import Grounding
 from kegcl.qa._data.questions import Question
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._prepare.hints import HintFinder
-from kegcl.text._sentences import SentenceEncoder
+from kegcl.text._sentences import SentenceEncoder, encode_both
 
 # Ranking takes some 50 bytes of scratch for each uncapped node, so it goes by chunks.
 _QUESTIONS_A_CHUNK = 512
@@ -74,7 +74,9 @@ class PairRetriever:
             nodes, _ = self._candidates(groundings[chunk])
             occurs[nodes.values] = True
             uncapped_sizes.append(nodes.lengths)
-        embedded, text_vector = self._embed(np.flatnonzero(occurs).astype(np.int32), questions)
+        embedded, asked_vector, choice_vector = self._embed(
+            np.flatnonzero(occurs).astype(np.int32), questions
+        )
         # Ranking reads the rounded vectors, so that stored ones give the same subgraphs.
         vectors, vector_row = embedded.vectors.astype(np.float32), np.cumsum(occurs) - 1
         finder = HintFinder(self._retriever, self._graph.degree, vectors, vector_row)
@@ -84,13 +86,15 @@ class PairRetriever:
             rows = nodes.with_values(vector_row[nodes.values])
             pairs = [(each.text, choice) for each in questions[chunk] for choice in each.choices]
             to_question, to_choice = (
-                similarities(vectors, rows, np.stack([text_vector[text] for text in texts]))
-                for texts in zip(*pairs, strict=True)
+                similarities(vectors, rows, np.stack([vector[text] for text in texts]))
+                for vector, texts in zip(
+                    (asked_vector, choice_vector), zip(*pairs, strict=True), strict=True
+                )
             )
             columns = self._cap_and_connect(nodes, node_type, to_question, to_choice)
             if not self._gives_hints:
                 return columns | {"hints": Ragged.from_rows([[]] * len(nodes), np.float32)}
-            asked = np.stack([text_vector[each.text] for each in questions[chunk]])
+            asked = np.stack([asked_vector[each.text] for each in questions[chunk]])
             return columns | {"hints": finder.hints(groundings[chunk], asked, nodes, columns)}
 
         shown = progress(chunks, label="Subgraphs", unit="chunks")
@@ -101,7 +105,7 @@ class PairRetriever:
             vectors=embedded,
             pair_similarity=np.array(
                 [
-                    text_vector[each.text] @ text_vector[text]
+                    asked_vector[each.text] @ choice_vector[text]
                     for each in questions
                     for text in each.choices
                 ],
@@ -114,17 +118,21 @@ class PairRetriever:
 
     def _embed(
         self, concepts: np.ndarray, questions: Sequence[Question]
-    ) -> tuple[ConceptVectors, dict[str, np.ndarray]]:
+    ) -> tuple[ConceptVectors, dict[str, np.ndarray], dict[str, np.ndarray]]:
         """The concepts' vectors, and those of the questions and choices by their text."""
         known = self._is_known[concepts]
         names = [term_text(self._graph.concepts[concept]) for concept in concepts[~known]]
-        texts = list({text for each in questions for text in (each.text, *each.choices)})
+        choices = list({text for each in questions for text in each.choices})
+        stems = list({each.text for each in questions})
         # One call, because most choices are also the name of a concept.
-        new = self._encoder.encode(names + texts)
+        new, asked = encode_both(self._encoder, names + choices, stems)
         vectors = np.empty((len(concepts), self._encoder.width), np.float16)
         vectors[known], vectors[~known] = self._known.of(concepts[known]), new[: len(names)]
-        text_vector = dict(zip(texts, new[len(names) :].copy(), strict=True))
-        return ConceptVectors(concepts, vectors), text_vector
+        return (
+            ConceptVectors(concepts, vectors),
+            dict(zip(stems, asked.copy(), strict=True)),
+            dict(zip(choices, new[len(names) :].copy(), strict=True)),
+        )
 
     def _cap_and_connect(
         self, nodes: Ragged, node_type: np.ndarray, to_question: np.ndarray, to_choice: np.ndarray

@@ -12,6 +12,7 @@ from kegcl.params import Params
 from kegcl.qa._data.questions import Question
 from kegcl.qa._reading.datasets import read_dataset
 from kegcl.qa._reading.official_files import official_files
+from kegcl.text._families import require_usable
 
 
 def missing_sources(params: Params) -> list[tuple[str, str]]:
@@ -62,6 +63,7 @@ def _check_models(params: Params) -> None:
     for key, value, field, unit in limits:
         if value > (limit := getattr(config, field, value)):
             raise KegclError(f"{key}: is {value}, but {params.lm.name} has {limit} {unit}")
+    require_usable(config, params)
 
 
 def _require_weights(folder: Path, parameter: str) -> None:

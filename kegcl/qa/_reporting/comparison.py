@@ -55,6 +55,13 @@ def compare_runs(runs: Sequence[RunRecord], *, split: str = "dev") -> Comparison
     return Comparison(runs[0].params.dataset, split, len(runs[0].splits[split].correct), named)
 
 
+def untrained_similarity(runs: Sequence[RunRecord], split: str) -> float | None:
+    """Under the baseline's sentence encoder, if any run with that encoder recorded it."""
+    alike = (run for run in runs if run.params.sentence_encoder == runs[0].params.sentence_encoder)
+    recorded = (run.splits[split].untrained_similarity for run in alike)
+    return next((each for each in recorded if each is not None), None)
+
+
 def _check_questions(runs: Sequence[RunRecord], split: str) -> None:
     for run in runs:
         if split not in run.splits:

@@ -14,6 +14,8 @@ from kegcl.errors import KegclError
 from kegcl.qa._answering.explanation import explain
 from kegcl.qa._data.findings import OUT_OF_STEP
 from kegcl.qa._data.predictions import Prediction, load_scores, summarize
+from kegcl.qa._data.subgraphs import stored_pair_similarity
+from kegcl.qa._modeling.scoring import untrained_accuracy
 from kegcl.qa._reporting import figures
 from kegcl.qa._reporting.pages import check_page_path, packed, write_page
 from kegcl.qa._reporting.statistics import Traits, accuracy, calibration, slices
@@ -45,6 +47,9 @@ def write_report(path: Path, split: str) -> dict[str, Any]:
         "split": split,
         **accuracy(correct),
         "loss": float(summarize(predictions)["loss"]),
+        "untrained_similarity": untrained_accuracy(
+            run.examples, stored_pair_similarity(paths.SUBGRAPHS)
+        ),
         "slices": {
             way: {name: accuracy(correct[mask]) for name, mask in each.items()}
             for way, each in masks.items()

@@ -1,5 +1,6 @@
 """The `evaluate` stage."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,13 @@ import numpy as np
 from kegcl import paths
 from kegcl._runtime.hardware import Device
 from kegcl.params import Params
-from kegcl.qa._data.predictions import Prediction, save_predictions, summarize
+from kegcl.qa._data.predictions import save_predictions, summarize
 from kegcl.qa._data.questions import UNLABELLED
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import scoring_model
 from kegcl.qa._modeling.run_records import write_run_record
-from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.scoring import predict, untrained_accuracy
 from kegcl.qa._modeling.stored_examples import dev_without_concept, load_splits
 from kegcl.qa.steps._metrics import write_step_metrics
 from kegcl.training.statistics import _warn_of_few
@@ -24,32 +25,33 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
     model = scoring_model(project / paths.MODEL, device, trusted_encoder=params.graph.encoder)
     # The model's own parameters, so that this stage depends on the model alone.
     splits = load_splits(model.params, "dev", "test", UNLABELLED, project=project)
-    dev, test, unlabelled, without_concept = (
-        predict(model, examples, batch_size=model.params.train.batch_size)
-        for examples in (*splits, dev_without_concept(model.params, splits[0], project))
-    )
+    score = partial(predict, model, batch_size=model.params.train.batch_size)
+    dev, test, unlabelled = map(score, splits)
+    other = dev_without_concept(model.params, splits[0], project)
+    without_concept = dev if _read_alike(splits[0], other) else score(other)
+    similarity = stored_pair_similarity(project / paths.SUBGRAPHS)
+    baseline = {
+        "dev": untrained_accuracy(splits[0], similarity),
+        "test": untrained_accuracy(splits[1], similarity),
+    }
     save_predictions(project / paths.PREDICTIONS, dev + test + unlabelled)
-    write_run_record(project / paths.RUN_RECORD, project / paths.MODEL, {"dev": dev, "test": test})
+    write_run_record(
+        project / paths.RUN_RECORD,
+        project / paths.MODEL,
+        {"dev": dev, "test": test},
+        untrained=baseline,
+    )
     _warn_of_few("dev", len(dev))
     _warn_of_few("test", len(test))
     on_dev = summarize(dev)
     on_test = summarize(test) if test else dict.fromkeys(on_dev)
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
     write_step_metrics(project, "eval", params, metrics)
-    baseline = {
-        "dev": _closest_choice(splits[0], project),
-        "test": _closest_choice(splits[1], project),
-    }
     write_step_metrics(project, "baseline", params, {"untrained_similarity": baseline})
 
 
-def _closest_choice(examples: Examples, project: Path) -> float | None:
-    """The accuracy of taking the choice that is most like the question."""
-    similarity = stored_pair_similarity(project / paths.SUBGRAPHS)
-    if similarity is None or not examples.answers:
-        return None
-    guesses = [
-        Prediction(question, similarity[examples.pairs(np.array([at]))], examples.answers[at])
-        for at, question in enumerate(examples.questions)
-    ]
-    return summarize(guesses)["accuracy"]
+def _read_alike(dev: Examples, other: Examples) -> bool:
+    """As they do without definitions, when scoring both would only take twice as long."""
+    own = dev.contexts.input_ids.take(dev.pairs(np.arange(len(dev.questions))))
+    given = other.contexts.input_ids
+    return np.array_equal(own.offsets, given.offsets) and np.array_equal(own.values, given.values)

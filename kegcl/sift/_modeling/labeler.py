@@ -16,6 +16,7 @@ from kegcl.sift._modeling.metrics import METRICS
 from kegcl.sift._modeling.model import SiftModel, task_loss
 from kegcl.sift._stored import Stored
 from kegcl.sift.params import LabelerParams
+from kegcl.text._families import require_pooling
 from kegcl.text._pretrained import load_encoder, load_tokenizer, token_limit
 from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.history import History
@@ -57,6 +58,7 @@ class Labeler(Stored):
         )
         torch.manual_seed(params.seed)
         lm = load_encoder(name, parameter="lm.name", dropout=params.lm.dropout)
+        require_pooling(lm.config, name, params.lm.pooling)
         return cls(header, lm, load_tokenizer(name, parameter="lm.name"))
 
     def train(

@@ -1,0 +1,4 @@
+extends: csqa-large
+dataset: obqa
+sources:
+  questions: data/raw/obqa

@@ -1,0 +1,52 @@
+"""The pretrained model under an adapter, which a stored model names and does not hold."""
+
+import hashlib
+import zlib
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import torch
+from torch import nn
+
+from kegcl.errors import KegclError
+from kegcl.text._pretrained import load_encoder, revision_of
+
+_PARAMETER = "lm.name"
+
+
+class Base(NamedTuple):
+    #: The commit on the Hub. None for a folder.
+    revision: str | None
+    checksum: str
+
+
+def base_of(adapted: nn.Module, name: str) -> Base | None:
+    """None unless `name` gives these very weights again, as it may not after a folder changed."""
+    with suppress(KegclError), torch.random.fork_rng([]):
+        base = Base(revision_of(name), _checksum(adapted))
+        load_base(name, base)
+        return base
+    return None
+
+
+def load_base(name: str, base: Base) -> Any:
+    try:
+        lm = load_encoder(name, parameter=_PARAMETER, revision=base.revision)
+    except KegclError as error:
+        raise KegclError(
+            f"this model is an adapter, and needs its base. {error}. Where the base is at hand, "
+            "`kegcl export` writes a model that needs none"
+        ) from None
+    if _checksum(lm) != base.checksum:
+        raise KegclError(f"{name} no longer has the weights that this model's adapter was made for")
+    return lm
+
+
+def _checksum(lm: nn.Module) -> str:
+    """Of the values in bfloat16 and in no order, so that neither precision nor names matter."""
+    sums = sorted(
+        zlib.crc32(weight.detach().cpu().bfloat16().contiguous().view(torch.int16).numpy().data)
+        for name, weight in lm.named_parameters()
+        if "lora_" not in name and "pooler" not in name  # a pooler is unused, and often random
+    )
+    return hashlib.sha256(str(sums).encode()).hexdigest()[:16]

@@ -1,0 +1,140 @@
+"""Packed, adapted and decoder models, from training to a stored model that answers."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+
+import kegcl
+from kegcl.errors import KegclError
+from kegcl.qa._modeling.model_folder import load_qa_model, save_qa_model
+from kegcl.qa._modeling.scoring import predict
+from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.qa._modeling.training import new_model, train_model
+from kegcl.qa._reading.preflight import preflight
+from kegcl.text._pretrained import load_tokenizer
+from tests.commands import kegcl_in
+from tests.factories import random_examples, tiny_params
+from tests.imports import ROOT
+
+OWN = ROOT / "data/astronomy"
+ASKED = "What does the Moon orbit?", ["Earth", "Mars", "a comet"]
+
+
+def prepared(tiny_lm, **changes):
+    sources = {"graph": OWN / "graph.tsv", "glossary": OWN / "glossary.csv"}
+    return kegcl.prepare(tiny_params(tiny_lm, **changes), OWN / "questions.csv", **sources)
+
+
+def scores(evaluation):
+    return np.concatenate(evaluation.predictions["scores"].tolist())
+
+
+@pytest.mark.parametrize(
+    ("decoder", "lm"),
+    [
+        (False, {"layout": "packed", "frozen": True}),
+        (False, {"layout": "packed", "lora_rank": 2, "frozen_layers": 1}),
+        (True, {"layout": "packed", "lora_rank": 2, "pooling": "last"}),
+        (True, {"pooling": "last", "gradient_checkpointing": True}),
+    ],
+)
+def test_new_questions_score_as_prepared_ones(tiny_lm, tiny_decoder, decoder, lm):
+    lm = lm | {"name": tiny_decoder if decoder else tiny_lm}
+    data = prepared(tiny_lm, lm=lm, context={"facts": 1})
+    model = kegcl.train(data)
+    stored, anew = kegcl.evaluate(model, data), kegcl.evaluate(model, data.questions)
+    np.testing.assert_allclose(scores(anew), scores(stored), atol=1e-4)
+    assert anew.untrained_similarity == pytest.approx(stored.untrained_similarity)
+    assert stored.loss == pytest.approx(model.history.epochs[-1]["dev_loss"], abs=1e-4)
+    forwards = model.answer(*ASKED).scores
+    assert len({round(each, 5) for each in forwards}) == 3
+    assert model.answer(ASKED[0], ASKED[1][::-1]).scores == pytest.approx(forwards[::-1], abs=1e-5)
+
+
+def test_an_adapter_needs_its_very_base_until_it_is_exported(tiny_lm, tmp_path):
+    base = shutil.copytree(tiny_lm, tmp_path / "base")
+    lm = {"name": str(base), "layout": "packed", "lora_rank": 2}
+    model = kegcl.train(prepared(tiny_lm, lm=lm, train={"precision": "bfloat16"}))
+    model.save(tmp_path / "small")
+    weights = load_file(tmp_path / "small/model.safetensors")
+    assert {"lora_" in name for name in weights if name.startswith("text.")} == {True}
+    assert all(each.any() for name, each in weights.items() if "lora_B" in name)
+    assert kegcl_in(tmp_path, "export", "whole", "--model", "small").exit_code == 0
+
+    changed = load_file(base / "model.safetensors")
+    changed["embeddings.word_embeddings.weight"][7] += 1
+    save_file(changed, base / "model.safetensors")
+    with pytest.raises(KegclError, match="no longer has the weights"):
+        kegcl.load(tmp_path / "small")
+    base.rename(tmp_path / "gone")
+    with pytest.raises(KegclError, match="needs its base"):
+        kegcl.load(tmp_path / "small")
+    assert kegcl.load(tmp_path / "whole").answer(*ASKED) == model.answer(*ASKED)
+
+
+def test_an_adapter_over_weights_that_cannot_be_had_again_is_stored_whole(tiny_lm, tmp_path):
+    params, examples = tiny_params(tiny_lm, lm={"lora_rank": 2}), random_examples(tiny_lm)
+    other = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(tiny_lm))
+    with torch.no_grad():
+        other.embeddings.word_embeddings.weight.normal_()
+    model, _ = train_model(params, examples, examples, model=new_model(params, examples, lm=other))
+    save_qa_model(tmp_path, model, load_tokenizer(tiny_lm, parameter=""))
+    before, after = (
+        predict(each, examples, batch_size=8) for each in (model.cpu(), load_qa_model(tmp_path))
+    )
+    np.testing.assert_allclose(after[0].scores, before[0].scores, atol=1e-6)
+
+
+@pytest.mark.slow
+def test_an_adapter_records_the_commit_of_a_downloaded_base(tmp_path):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    model = new_model(tiny_params(name, lm={"lora_rank": 2}), random_examples(name))
+    save_qa_model(tmp_path, model, load_tokenizer(name, parameter=""))
+    revision, _ = json.loads((tmp_path / "model.json").read_bytes())["base"]
+    assert len(bytes.fromhex(revision)) == 20
+    assert (tmp_path / "model.safetensors").stat().st_size < 3e6
+    stored = load_qa_model(tmp_path).state_dict()
+    assert all(torch.equal(stored[key], each) for key, each in model.state_dict().items())
+
+
+@pytest.mark.parametrize(
+    ("config", "lm", "message"),
+    [
+        ({"model_type": "gpt2"}, {"pooling": "first"}, "lm.pooling: .* is a decoder"),
+        ({"model_type": "bloom"}, {"layout": "packed"}, "lm.layout: .* of the type bloom"),
+        ({"model_type": "mistral", "sliding_window": 9}, {"layout": "packed"}, "sees 9 tokens"),
+        ({"model_type": "deberta-v2", "conv_kernel_size": 3}, {"layout": "packed"}, "convolution"),
+        ({"model_type": "albert"}, {"gradient_checkpointing": True}, "share their weights"),
+        ({"model_type": "bert"}, {"lora_rank": 2, "frozen_layers": 12}, "no layer to adapt"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_stage(tiny_lm, tmp_path, config, lm, message):
+    folder = shutil.copytree(tiny_lm, tmp_path / "lm")
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(KegclError, match=message):
+        preflight(tiny_params(tiny_lm, lm=lm | {"name": str(folder)}))
+
+
+def test_contexts_of_the_other_layout_are_refused(tiny_lm):
+    with pytest.raises(KegclError, match=r"lm\.layout: the contexts are for pair"):
+        new_model(tiny_params(tiny_lm, lm={"layout": "packed"}), random_examples(tiny_lm))
+
+
+def test_similarities_are_scaled_from_the_training_questions(sample_run, tiny_lm):
+    model = load_qa_model(sample_run / "data/model")
+    (train,) = load_splits(model.params, "train", project=sample_run)
+    pairs = train.pairs(np.arange(len(train.questions)))
+    columns = train.subgraphs.question_similarity, train.subgraphs.choice_similarity
+    values = np.stack([each.take(pairs).values for each in columns]).astype(float)
+    np.testing.assert_allclose(model.reasoner._centre, values.mean(axis=1), rtol=1e-5)
+    np.testing.assert_allclose(model.reasoner._spread, values.std(axis=1, ddof=1), rtol=1e-5)
+
+    scales = ("reasoner._centre", "reasoner._spread")
+    model.load_state_dict({key: at for key, at in model.state_dict().items() if key not in scales})
+    assert model.reasoner._centre.tolist() == pytest.approx([0.3, 0.3])
+    assert model.reasoner._spread.tolist() == pytest.approx([0.2, 0.2])
