@@ -14,8 +14,8 @@ PREPROCESSING = [
     "read_glossary",
     "ground",
     "describe",
-    "tokenize",
     "retrieve",
+    "tokenize",
     "encode",
 ]
 

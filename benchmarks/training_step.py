@@ -58,7 +58,7 @@ def print_step_ratio(
 
 
 def _bare_loss(model: KegclModel, batch: Any) -> torch.Tensor:
-    return model.text(batch.input_ids, batch.token_type_ids, batch.attention_mask).sum()
+    return batch.layout.choice_vectors(model.text, batch).sum()
 
 
 def _whole_loss(model: KegclModel, batch: Any) -> torch.Tensor:

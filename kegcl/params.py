@@ -210,6 +210,7 @@ class LanguageModelParams(Section):
     gradient_checkpointing: bool = False
     layout: Annotated[Literal["pair", "packed"], ANY_CASE] = "pair"
     lora_rank: Count | None = None
+    centered: bool = False
 
     @model_validator(mode="after")
     def _adapts_or_is_frozen(self) -> Self:

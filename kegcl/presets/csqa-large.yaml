@@ -5,6 +5,7 @@ context:
 lm:
   name: FacebookAI/roberta-large
   layout: packed
+  centered: true
   frozen_layers: 4
   lora_rank: 16
   learning_rate: 4.0e-4

@@ -6,6 +6,7 @@ import torch
 from transformers import AutoTokenizer
 
 from benchmarks.prototypes import facts_as_text, paths_first, pretraining
+from benchmarks.prototypes.similar_questions import similar_questions
 from kegcl import paths
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import term_text
@@ -13,7 +14,7 @@ from kegcl.qa._data.contexts import Contexts
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._modeling.stored_examples import load_splits
 from kegcl.qa._modeling.training import new_model
-from tests.factories import tiny_params
+from tests.factories import question, tiny_params
 
 
 def joining_bridges(subgraphs, pair):
@@ -72,3 +73,15 @@ def test_pretraining_changes_the_graph_side_alone(sample_run, tiny_lm):
         if not torch.equal(before[name], after[name])
     }
     assert changed == {"reasoner.project_vector", "reasoner.encoder"}
+
+
+def test_a_similar_question_is_another_one_of_the_training_split():
+    asked = {
+        "a": ("Where do fish live?", "train"),
+        "copy": ("where do fish live?", "train"),
+        "b": ("Where do whales live?", "train"),
+        "c": ("Where do big fish live?", "dev"),
+    }
+    questions = [question(text, ["sea", "sky"], id, split=at) for id, (text, at) in asked.items()]
+    found = similar_questions(questions, dict.fromkeys(asked, 0))
+    assert found == [[asked[id][0], ""] for id in "bbaa"]

@@ -37,8 +37,8 @@ def scores(evaluation):
 @pytest.mark.parametrize(
     ("decoder", "lm"),
     [
-        (False, {"layout": "packed", "frozen": True}),
-        (False, {"layout": "packed", "lora_rank": 2, "frozen_layers": 1}),
+        (False, {"layout": "packed", "frozen": True, "centered": True}),
+        (False, {"layout": "packed", "lora_rank": 2, "frozen_layers": 1, "centered": True}),
         (True, {"layout": "packed", "lora_rank": 2, "pooling": "last"}),
         (True, {"pooling": "last", "gradient_checkpointing": True}),
     ],
@@ -138,3 +138,13 @@ def test_similarities_are_scaled_from_the_training_questions(sample_run, tiny_lm
     model.load_state_dict({key: at for key, at in model.state_dict().items() if key not in scales})
     assert model.reasoner._centre.tolist() == pytest.approx([0.3, 0.3])
     assert model.reasoner._spread.tolist() == pytest.approx([0.2, 0.2])
+
+
+def test_centred_vectors_start_with_no_common_part(tiny_lm):
+    params = tiny_params(tiny_lm, lm={"centered": True, "frozen": True})
+    model, _ = train_model(params, examples := random_examples(tiny_lm), examples, device="cpu")
+    seen = []
+    model.scorer.register_forward_pre_hook(lambda _, given: seen.append(given[0][:, :32]))
+    predict(model, examples, batch_size=5)
+    assert torch.cat(seen).mean(dim=0).abs().max() < 1e-4
+    assert torch.cat(seen).square().mean() == pytest.approx(0.25, rel=1e-4)

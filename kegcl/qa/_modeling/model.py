@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from kegcl.errors import KegclError
 from kegcl.knowledge._schema import HINTS, SIMILARITIES, GraphSchema
+from kegcl.nn._centering import Centering
 from kegcl.nn._kernels.gathering import gather_rows
 from kegcl.nn._kernels.segments import group_cross_entropy
 from kegcl.nn.augmentation import AdaptiveAugmentation
@@ -50,6 +51,7 @@ class KegclModel(nn.Module):
             "node_types": schema.node_types,
         }
         self.text = _text_encoder(lm, params)
+        self._centering = Centering(self.text.width) if params.lm.centered else None
         width = params.graph.width
         self.reasoner: GraphReasoner | CountingReasoner | None = None
         if params.graph.encoder == "edge_count":
@@ -130,6 +132,7 @@ class KegclModel(nn.Module):
         """Every score is made here. The views are the graph vectors behind it."""
         # Mixed precision is for the language model. Sums over many edges need float32.
         with torch.autocast(z.device.type, enabled=False):
+            z = self._centering(z) if self._centering else z
             views = self.reasoner(z, graphs, augmentation, edge_weight) if self.reasoner else []
             return self.scorer(torch.cat([z, *views[:1]], dim=1)), views
 

@@ -16,7 +16,7 @@ from kegcl.qa._data.predictions import summarize
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.reasoner import GraphReasoner
-from kegcl.qa._modeling.scoring import predict, require_layout
+from kegcl.qa._modeling.scoring import predict, require_layout, score_batch
 from kegcl.text._families import require_usable
 from kegcl.text._pretrained import load_encoder
 from kegcl.training._hooks import Hook
@@ -26,7 +26,7 @@ from kegcl.training.loop import fit
 from kegcl.training.processes import this_process
 from kegcl.training.statistics import beats_guessing
 
-_QUESTIONS_FOR_SCALES = 500
+_QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING = 500, 48
 
 
 def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> KegclModel:
@@ -54,8 +54,7 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
         schema=subgraphs.schema if subgraphs else None,
     )
     if subgraphs and examples.questions and isinstance(model.reasoner, GraphReasoner):
-        count = len(examples.questions)
-        pairs = examples.pairs(np.arange(0, count, math.ceil(count / _QUESTIONS_FOR_SCALES)))
+        pairs = examples.pairs(_spaced(examples, _QUESTIONS_FOR_SCALES))
         model.reasoner._measure_scales(batch_subgraphs(subgraphs, pairs), model.schema.features)
     return model
 
@@ -76,12 +75,16 @@ def train_model(
     """
     model = model or new_model(params, train)
     target = _usable_device(device)
-    if in_bfloat16 := uses_bfloat16(params.train.precision, target):
-        adapted, packed = bool(params.lm.lora_rank), params.lm.layout == "packed"
-        model.text._arrange_for_bfloat16(target, adapted=adapted, packed=packed)
+    in_bfloat16 = _arrange(model, target, params.train.precision)
+    precision = partial(torch.autocast, target.type, torch.bfloat16, enabled=in_bfloat16)
+    if model._centering:
+        parts = np.array_split(_spaced(train, _QUESTIONS_FOR_CENTERING), 12)
+        with precision():
+            z = [score_batch(model.to(target), train, part).z for part in parts if len(part)]
+        model._centering.measure(torch.cat(z))
 
     def validate() -> dict[str, float]:
-        with torch.autocast(target.type, torch.bfloat16, enabled=in_bfloat16):
+        with precision():
             return summarize(predict(model, dev, batch_size=params.train.batch_size, together=True))
 
     history = fit(
@@ -100,6 +103,19 @@ def train_model(
         prefetch=target.type == "cuda",
     )
     return model, history
+
+
+def _spaced(examples: Examples, most: int) -> np.ndarray:
+    count = len(examples.questions)
+    return np.arange(0, count, math.ceil(count / most))
+
+
+def _arrange(model: KegclModel, device: torch.device, precision: str) -> bool:
+    """Make the model ready to train there, and say whether that will be in bfloat16."""
+    if in_bfloat16 := uses_bfloat16(precision, device):
+        adapted, packed = bool(model.params.lm.lora_rank), model.params.lm.layout == "packed"
+        model.text._arrange_for_bfloat16(device, adapted=adapted, packed=packed)
+    return in_bfloat16
 
 
 def chance_warning(history: History, dev: Examples) -> str | None:

@@ -1,0 +1,84 @@
+"""A whole optimiser step under params.yaml, against finetuning with transformers and no graph.
+
+Both take the same questions in the same batches, at one precision and dropout, with fused AdamW.
+transformers reads each question and choice alone, and runs with whichever attention is faster.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+import transformers
+import typer
+
+from benchmarks._timing import median_seconds
+from kegcl._runtime.hardware import _device_name, best_device
+from kegcl.params import Params, load_params
+from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.scoring import score_batch
+from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.qa._modeling.training import _arrange, new_model
+from kegcl.text._pretrained import load_tokenizer
+from kegcl.training._stepper import Stepper
+
+
+def main(batches: int = 4, repeats: int = 3) -> None:
+    params, device = load_params(), best_device()
+    (train,) = load_splits(params, "train")
+    plan = train.plan(params.train.batch_size, shuffle_seed=[0])[:batches]
+
+    def seconds(work: Callable[[Any], object]) -> float:
+        return median_seconds(lambda: [work(each) for each in plan], repeats=repeats) / len(plan)
+
+    model = new_model(params, train).train()
+    bfloat16 = _arrange(model, device, params.train.precision)
+    precision = partial(torch.autocast, device.type, torch.bfloat16, enabled=bfloat16)
+    stepper = Stepper(model, model.learning_rates(), params.train, step_count=1000)
+    ours = seconds(lambda members: stepper.step([(train.batch(members), 1.0)], taken=0))
+    with precision(), torch.inference_mode():
+        scoring = seconds(partial(score_batch, model, train))
+    theirs = {
+        attention: seconds(_plain_step(params, train, attention, precision))
+        for attention in ("eager", "sdpa")
+    }
+    print(
+        f"{params.lm.name}, {params.train.batch_size} questions a step on {_device_name(device)} "
+        f"in {'bfloat16' if bfloat16 else 'float32'}\n"
+        f"kegcl {ours:.2f} s; transformers {theirs['eager']:.2f} s with eager attention and "
+        f"{theirs['sdpa']:.2f} s with sdpa: {min(theirs.values()) / ours:.2f} times as fast\n"
+        f"scoring between epochs {scoring:.2f} s a batch: {scoring / ours:.2f} of a step"
+    )
+
+
+def _plain_step(
+    params: Params, train: Examples, attention: str, precision: Callable[[], Any]
+) -> Callable[[Sequence[int]], None]:
+    tokenizer = load_tokenizer(params.lm.name, parameter="lm.name")
+    model = transformers.AutoModelForMultipleChoice.from_pretrained(params.lm.name, dtype="float32")
+    if (rate := params.lm.dropout) is not None:
+        for layer in (each for each in model.modules() if isinstance(each, torch.nn.Dropout)):
+            layer.p = rate
+    if model.config._attn_implementation == "sdpa":  # otherwise it has only the one
+        model.set_attn_implementation(attention)
+    model.to(device := best_device()).train()
+    optimizer = torch.optim.AdamW(model.parameters(), lr=1e-5, fused=True)
+
+    def step(members: Sequence[int]) -> None:
+        questions = [train.questions[at] for at in members]
+        pairs = [(each.text, choice) for each in questions for choice in each.choices]
+        tokens = tokenizer(pairs, padding=True, return_tensors="pt").to(device)
+        inputs = {key: at.view(len(members), -1, at.shape[1]) for key, at in tokens.items()}
+        labels = torch.tensor([(train.answers or [])[at] for at in members], device=device)
+        with precision():
+            loss = model(**inputs, labels=labels).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        optimizer.step()
+        optimizer.zero_grad()
+
+    return step
+
+
+if __name__ == "__main__":
+    typer.run(main)
