@@ -49,7 +49,7 @@ def total(costs: Iterable[Cost]) -> Cost:
 
 
 def new_project(folder: Path, changes: Mapping[str, Any]) -> Path:
-    """A folder where stages can run, under the csqa-cpu preset with `changes`."""
+    """A folder where stages can run, under the csqa-mini preset with `changes`."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "params.yaml").write_text(preset_text("csqa-cpu", changes))
+    (folder / "params.yaml").write_text(preset_text("csqa-mini", changes))
     return folder

@@ -58,7 +58,7 @@ STUDIES = {
     "additions": _Study("csqa-sweep", _ADDITIONS, 3, "controls/full"),
     "forms": _Study("csqa-sweep", _FORMS, 1, "controls/full"),
     "prototypes": _Study("csqa-sweep", _PROTOTYPES, 1, "controls/full"),
-    "csqa": _Study("csqa-cpu", _FINETUNED | {"edge-count": _COUNTING}, 1, "csqa/lm-alone"),
+    "csqa": _Study("csqa-mini", _FINETUNED | {"edge-count": _COUNTING}, 1, "csqa/lm-alone"),
     "obqa": _Study("obqa-cpu", _FINETUNED, 1, "obqa/lm-alone"),
 }
 #: For the variants whose first seed gained two points on dev.

@@ -212,11 +212,9 @@ class LanguageModelParams(Section):
     lora_rank: Count | None = None
     centered: bool = False
 
-    @model_validator(mode="after")
-    def _adapts_or_is_frozen(self) -> Self:
-        if self.frozen and self.lora_rank:
-            raise ValueError("lm.frozen and lm.lora_rank exclude each other")
-        return self
+    @property
+    def _is_adapted(self) -> bool:
+        return bool(self.lora_rank) and not self.frozen
 
 
 class GraphParams(Section):

@@ -32,7 +32,7 @@ def csqa(real_data, tmp_path_factory, run_stages):
         "conceptnet": str(real_data / "conceptnet/assertions-en.csv.gz"),
         "wiktionary": str(real_data / "wiktionary/wiktionary-en.jsonl.gz"),
     }
-    params = load_preset("csqa-cpu", {"sources": sources, "describe": {"sense": "first"}})
+    params = load_preset("csqa-mini", {"sources": sources, "describe": {"sense": "first"}})
     folder = tmp_path_factory.mktemp("csqa")
     run_stages(folder, params, "read_questions read_graph read_glossary ground describe")
     return folder

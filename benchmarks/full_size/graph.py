@@ -28,7 +28,7 @@ class _RandomVectors(SentenceEncoder):
     def __init__(self) -> None:
         self.count, self.width = 0, 384
 
-    def encode(self, texts: Sequence[str], *, label: str = "") -> np.ndarray:
+    def encode(self, texts: Sequence[str], *, label: str = "", query: bool = False) -> np.ndarray:
         self.count = len(texts)
         return np.random.default_rng(0).random((len(texts), self.width), np.float32)
 

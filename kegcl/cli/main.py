@@ -55,8 +55,9 @@ def preset(
     name: Annotated[
         str,
         typer.Argument(
-            help="sample; csqa, obqa or custom (RoBERTa-large, for a GPU); "
-            "csqa-cpu, obqa-cpu or custom-cpu (MiniLM); csqa-sweep (frozen, for many runs)."
+            help="sample; csqa-large or obqa-large (RoBERTa-large, with adapters); "
+            "csqa-cpu (RoBERTa-base); csqa-mini, obqa-cpu or custom-cpu (MiniLM); csqa-sweep "
+            "(frozen, for many runs); csqa, obqa or custom (RoBERTa-large in full, for a GPU)."
         ),
     ],
     questions: Annotated[
@@ -83,6 +84,9 @@ def preset(
     # Metrics name their data set, and other questions are not the sample.
     dataset = {"dataset": "custom"} if questions and name.lower() == "sample" else {}
     with one_line_errors():
+        if name.lower() == "csqa-cpu" and not is_passed_on("lm.layout: packed", Path()):
+            typer.echo("csqa-cpu needs `kegcl init --upgrade .`. Until then, this is csqa-mini.")
+            name = "csqa-mini"
         is_older = not is_passed_on("describe.sense: context", Path())
         sense = {"describe": {"sense": "first"}} if is_older else {}
         text = preset_text(name.lower(), {"sources": sources, **dataset, **sense})

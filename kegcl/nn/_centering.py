@@ -3,24 +3,39 @@
 import torch
 from torch import Tensor, nn
 
+_MOMENTUM, _LEAST_VARIANCE = 0.2, 1e-8
+
 
 class Centering(nn.Module):
-    """out = (z − μ) / 2σ. μ is the mean of some vectors, and σ their entries' spread about it.
+    """out = (z − μ) / 2σ. μ is the mean of recent vectors, and σ their entries' spread about it.
 
-    RoBERTa's vectors are mostly one fixed direction. Uncentred, every step on the layers after it
-    moves all choices alike, and drowns what tells them apart. Shapes: [choices, width] → the same.
+    RoBERTa's vectors are mostly one fixed direction, which drowns what tells choices apart. The
+    gradient is that of centring by the batch's own μ and σ, as in batch renormalisation. So the
+    language model gains nothing by making all vectors alike, which it would otherwise often do
+    while the graph side learns faster. Shapes: [choices, width] → the same.
     """
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.mean, self.spread = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.tensor(0.5))
 
-    def measure(self, z: Tensor) -> None:
-        """Once, since the layers after it then learn under these values."""
-        if not self.mean.any():
-            self.mean.copy_(z.mean(dim=0))
-            if (spread := (z - self.mean).square().mean().sqrt()) > 1e-4:
-                self.spread.copy_(spread)
+    def start_from(self, z: Tensor) -> None:
+        mean, spread = _moments(z)
+        self.mean.copy_(mean)
+        self.spread.copy_(spread)
 
     def forward(self, z: Tensor) -> Tensor:
-        return (z - self.mean) / (2 * self.spread)
+        if not (self.training and z.requires_grad):
+            return (z - self.mean) / (2 * self.spread)
+        mean, spread = _moments(z)
+        with torch.no_grad():
+            self.mean.lerp_(mean, _MOMENTUM)
+            self.spread.lerp_(spread, _MOMENTUM)
+        return ((z - mean) / spread * spread.detach() + mean.detach() - self.mean) / (
+            2 * self.spread
+        )
+
+
+def _moments(z: Tensor) -> tuple[Tensor, Tensor]:
+    mean = z.mean(dim=0)
+    return mean, ((z - mean).square().mean() + _LEAST_VARIANCE).sqrt()

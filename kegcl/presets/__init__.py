@@ -20,6 +20,7 @@ PRESETS = (
     "csqa",
     "csqa-cpu",
     "csqa-large",
+    "csqa-mini",
     "csqa-sweep",
     "obqa",
     "obqa-cpu",

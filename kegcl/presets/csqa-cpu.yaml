@@ -1,23 +1,13 @@
-extends: sample
-dataset: csqa
-sources:
-  questions: data/raw/csqa
-  conceptnet: data/raw/conceptnet-assertions-5.7.0.csv.gz
-  wiktionary: data/raw/raw-wiktextract-data.jsonl.gz
-retrieve:
-  max_nodes: 48
-  hints: true
+extends: csqa-mini
 context:
-  max_description_tokens: 8
+  max_description_tokens: 0
+  facts: 1
 lm:
-  name: sentence-transformers/all-MiniLM-L12-v2
-  frozen_layers: 4
-  learning_rate: 5.0e-5
-graph:
-  width: 96
-  readout: by_type
-  count_edges: true
-scorer:
-  width: 96
+  name: FacebookAI/roberta-base
+  layout: packed
+  centered: true
+  frozen_layers: 2
+  lora_rank: 16
+  learning_rate: 5.0e-4
 train:
   epochs: 2

@@ -1,4 +1,4 @@
-extends: csqa-cpu
+extends: csqa-mini
 retrieve:
   max_nodes: 32
   hints: false

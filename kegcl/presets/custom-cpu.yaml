@@ -1,4 +1,4 @@
-extends: csqa-cpu
+extends: csqa-mini
 dataset: custom
 sources:
   questions: data/my-questions.csv

@@ -1,4 +1,4 @@
-extends: csqa-cpu
+extends: csqa-mini
 dataset: obqa
 sources:
   questions: data/raw/obqa

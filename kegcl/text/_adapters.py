@@ -45,7 +45,7 @@ def halve_frozen_weights(lm: nn.Module) -> None:
             weight.data = weight.data.bfloat16()
     for layer in lm.modules():
         if isinstance(layer, LoraLayer) and isinstance(layer.get_base_layer(), nn.Linear):
-            layer.forward = partial(_adapted, layer)  # type: ignore[method-assign]
+            layer.forward = partial(_adapted, layer)
 
 
 def _adapted(layer: Any, x: Tensor) -> Tensor:
@@ -71,7 +71,7 @@ class _AdaptedProduct(torch.autograd.Function):
         return nn.functional.linear(x, w, b).addmm_(low, up.T)
 
     @staticmethod
-    def backward(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:
         x, w, a, up, low = ctx.saved_tensors
         dlow = dy @ up
         dx = (dy @ w).addmm_(dlow, a) if ctx.needs_input_grad[0] else None

@@ -46,7 +46,7 @@ def require_usable(config: Any, params: ModelParams) -> None:
     require_pooling(config, lm.name, lm.pooling, others="last or mean")
     if lm.layout == "packed":
         _require_packable(config, lm.name, params.context.max_tokens)
-    if lm.lora_rank and lm.frozen_layers >= getattr(config, "num_hidden_layers", math.inf):
+    if lm._is_adapted and lm.frozen_layers >= getattr(config, "num_hidden_layers", math.inf):
         raise KegclError("lm.lora_rank: lm.frozen_layers leaves no layer to adapt")
     if config.model_type == "albert" and not lm.frozen:
         for key in (key for key in ("frozen_layers", "gradient_checkpointing") if getattr(lm, key)):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from safetensors.torch import load_file, save_file
 
 import kegcl
 from kegcl.errors import KegclError
+from kegcl.nn._centering import Centering
+from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import load_qa_model, save_qa_model
 from kegcl.qa._modeling.scoring import predict
 from kegcl.qa._modeling.stored_examples import load_splits
@@ -37,7 +40,7 @@ def scores(evaluation):
 @pytest.mark.parametrize(
     ("decoder", "lm"),
     [
-        (False, {"layout": "packed", "frozen": True, "centered": True}),
+        (False, {"layout": "packed", "frozen": True, "centered": True, "lora_rank": 2}),
         (False, {"layout": "packed", "lora_rank": 2, "frozen_layers": 1, "centered": True}),
         (True, {"layout": "packed", "lora_rank": 2, "pooling": "last"}),
         (True, {"pooling": "last", "gradient_checkpointing": True}),
@@ -120,9 +123,14 @@ def test_what_cannot_work_is_refused_before_any_stage(tiny_lm, tmp_path, config,
         preflight(tiny_params(tiny_lm, lm=lm | {"name": str(folder)}))
 
 
-def test_contexts_of_the_other_layout_are_refused(tiny_lm):
-    with pytest.raises(KegclError, match=r"lm\.layout: the contexts are for pair"):
-        new_model(tiny_params(tiny_lm, lm={"layout": "packed"}), random_examples(tiny_lm))
+def test_a_model_has_the_layout_of_the_contexts_that_it_reads(tiny_lm, capsys):
+    pairs = random_examples(tiny_lm)
+    model = new_model(tiny_params(tiny_lm, lm={"layout": "packed"}, context={"facts": 1}), pairs)
+    assert "pairs without facts" in capsys.readouterr().err
+    assert model.params == tiny_params(tiny_lm)
+    packed = Examples(pairs.questions, replace(pairs.contexts, layout="packed"), pairs.subgraphs)
+    with pytest.raises(KegclError, match=r"lm\.layout: the contexts are for packed"):
+        predict(model, packed, batch_size=2)
 
 
 def test_similarities_are_scaled_from_the_training_questions(sample_run, tiny_lm):
@@ -148,3 +156,15 @@ def test_centred_vectors_start_with_no_common_part(tiny_lm):
     predict(model, examples, batch_size=5)
     assert torch.cat(seen).mean(dim=0).abs().max() < 1e-4
     assert torch.cat(seen).square().mean() == pytest.approx(0.25, rel=1e-4)
+
+
+def test_centring_trains_on_running_values_and_rewards_no_shift_or_shrinking():
+    layer, z = Centering(4), (torch.randn(6, 4) + 9).requires_grad_()
+    out = layer(z)
+    mean, spread = 0.2 * z.mean(0), 0.8 * 0.5 + 0.2 * z.var(0, correction=0).mean().sqrt()
+    torch.testing.assert_close(out, (z - mean) / (2 * spread))
+    torch.testing.assert_close(layer.eval()(z[:1]), out[:1])
+    (out * torch.randn(6, 4)).sum().backward()
+    assert z.grad.abs().max() > 0.1
+    assert z.grad.sum(0).abs().max() < 1e-4
+    assert (z.grad * (z - z.mean(0))).sum().abs() < 1e-4

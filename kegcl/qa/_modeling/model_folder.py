@@ -57,7 +57,7 @@ def save_qa_model(
     """Without `knowledge`, the folder can score preprocessed questions but not new ones."""
     lm = model.text.lm
     save_architecture(tokenizer_folder(folder), lm, tokenizer)
-    if base := base_of(lm, model.params.lm.name) if model.params.lm.lora_rank else None:
+    if base := base_of(lm, model.params.lm.name) if model.params.lm._is_adapted else None:
         save_without(folder, model, lm)
     else:
         save_weights(folder, model)
@@ -116,7 +116,7 @@ def scoring_model(
     """The stored model on its device, arranged for scoring and no longer for training."""
     target = _usable_device(device)
     model = load_qa_model(folder, trusted_encoder=trusted_encoder).requires_grad_(False).to(target)
-    if model.params.lm.lora_rank:
+    if model.params.lm._is_adapted:
         from kegcl.text._adapters import merge_adapters
 
         merge_adapters(model.text.lm)

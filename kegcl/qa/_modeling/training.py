@@ -10,8 +10,10 @@ import numpy as np
 import torch
 
 from kegcl._runtime.hardware import Device, _usable_device, uses_bfloat16
+from kegcl._runtime.messages import warn
 from kegcl.errors import KegclError
 from kegcl.params import ModelParams
+from kegcl.qa._data.contexts import Contexts
 from kegcl.qa._data.predictions import summarize
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
@@ -39,7 +41,7 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
             f"lm.name: the contexts were tokenised for {examples.contexts.tokenizer}; "
             "run `dvc repro`"
         )
-    require_layout(params, examples.contexts)
+    require_layout(params := _fitted(params, examples.contexts), examples.contexts)
     subgraphs = examples.subgraphs
     if not params.graph.edges and subgraphs and len(subgraphs.head.values):
         raise KegclError("graph.edges: is false, but the subgraphs have edges; run `dvc repro`")
@@ -81,7 +83,7 @@ def train_model(
         parts = np.array_split(_spaced(train, _QUESTIONS_FOR_CENTERING), 12)
         with precision():
             z = [score_batch(model.to(target), train, part).z for part in parts if len(part)]
-        model._centering.measure(torch.cat(z))
+        model._centering.start_from(torch.cat(z))
 
     def validate() -> dict[str, float]:
         with precision():
@@ -105,6 +107,18 @@ def train_model(
     return model, history
 
 
+def _fitted(params: ModelParams, contexts: Contexts) -> ModelParams:
+    """`ContextBuilder` writes pairs without facts unless told more, whatever the preset says."""
+    is_plain = contexts.layout == "pair" and contexts.stated_edges is None
+    if not is_plain or (params.lm.layout, params.context.facts) == ("pair", 0):
+        return params
+    warn("the contexts are pairs without facts, so lm.layout is pair and context.facts is 0")
+    lm = params.lm.model_copy(update={"layout": "pair"})
+    return params.model_copy(
+        update={"lm": lm, "context": params.context.model_copy(update={"facts": 0})}
+    )
+
+
 def _spaced(examples: Examples, most: int) -> np.ndarray:
     count = len(examples.questions)
     return np.arange(0, count, math.ceil(count / most))
@@ -113,7 +127,7 @@ def _spaced(examples: Examples, most: int) -> np.ndarray:
 def _arrange(model: KegclModel, device: torch.device, precision: str) -> bool:
     """Make the model ready to train there, and say whether that will be in bfloat16."""
     if in_bfloat16 := uses_bfloat16(precision, device):
-        adapted, packed = bool(model.params.lm.lora_rank), model.params.lm.layout == "packed"
+        adapted, packed = model.params.lm._is_adapted, model.params.lm.layout == "packed"
         model.text._arrange_for_bfloat16(device, adapted=adapted, packed=packed)
     return in_bfloat16
 

@@ -55,17 +55,16 @@ class ContextBuilder:
         descriptions: Sequence[Description],
         facts: Sequence[Sequence[StatedFact]] | None = None,
     ) -> Contexts:
-        """`facts` has those of each pair, and is needed with `context.facts`."""
+        """`facts` has those of each pair. Without them, `context.facts` has no effect."""
         ids = [question.id for question in questions for _ in question.choices]
-        if facts is None and self._params.facts:
-            raise KegclError("context.facts: these contexts are being built without any")
-        tokens = self._tokenize(questions, descriptions, facts := facts or [[]] * len(ids))
+        of_pairs = facts or [[]] * len(ids)
+        tokens = self._tokenize(questions, descriptions, of_pairs)
 
         def defined(definition: Definition | None) -> list[Note]:
             room = self._params.max_description_tokens
             return [Note(tokens[definition.text][:room])] if definition and room else []
 
-        rows, unread = [], iter(facts)
+        rows, unread = [], iter(of_pairs)
         shown = progress(questions, label="Contexts", unit="questions")
         for question, description in zip(shown, descriptions, strict=True):
             notes = zip(islice(unread, len(question.choices)), description.choices, strict=True)
@@ -93,9 +92,7 @@ class ContextBuilder:
             token_type_ids=Ragged.from_rows([row.token_type_ids for row in rows], np.int8),
             question_cut=np.array([row.question_cut for row in rows], bool),
             layout=self._layout,
-            stated_edges=Ragged.from_rows([row.tags for row in rows])
-            if self._params.facts
-            else None,
+            stated_edges=None if facts is None else Ragged.from_rows([row.tags for row in rows]),
         )
 
     def _tokenize(

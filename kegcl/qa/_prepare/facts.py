@@ -52,7 +52,8 @@ def best_facts(findings: Findings, count: int) -> list[list[StatedFact]] | None:
                     each.fact,
                 )
             )
-            itself, edges = _names_of_whole(findings.graph, choice, mentions), {}
+            itself = _names_of_whole(findings.graph, choice, mentions)
+            edges: dict[str, int] = {}
             for each in own:
                 edges.setdefault(_text(each.fact, itself), each.edge)
             stated.append([StatedFact(edge, text) for text, edge in edges.items()][:count])
