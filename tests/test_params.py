@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 
@@ -73,7 +74,7 @@ def test_every_parameter_is_documented():
 @pytest.fixture
 def kegcl(tmp_path, monkeypatch):
     (tmp_path / "project").mkdir()
-    (tmp_path / "project/dvc.yaml").touch()
+    shutil.copy(ROOT / "dvc.yaml", tmp_path / "project")
     monkeypatch.chdir(tmp_path / "project")
     return lambda *arguments: CliRunner().invoke(app, arguments)
 
@@ -83,7 +84,9 @@ def test_preset_writes_valid_parameters(kegcl, name):
     assert kegcl("preset", name).exit_code == 0
     params = load_params()
     assert params.dataset == name.split("-")[0]
-    assert params.lm.name.endswith("roberta-large") == (name in ("csqa", "obqa", "custom"))
+    assert params.lm.name.endswith("roberta-large") == (
+        name.partition("-")[2] in ("", "large") and name != "sample"
+    )
     assert params.questions.passage_field is None
 
 

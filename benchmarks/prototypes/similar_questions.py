@@ -6,6 +6,7 @@ It rewrites data/contexts.parquet, for `python -m stages.train`. `dvc checkout -
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -23,7 +24,8 @@ _LEAST_SIMILARITY, _TOKENS = 0.1, 20
 def rewrite_contexts(params: Params) -> None:
     """The similar questions take the place of the definitions."""
     findings = stored_findings(Path(), None)
-    similar = similar_questions(findings.questions, load_answers(paths.ANSWERS))
+    similar = similar_questions(findings.questions, answers := load_answers(paths.ANSWERS))
+    _print_what_it_tells(findings.questions, answers, similar)
     described = [
         Description(each.id, None, [Definition("", "", "", text) if text else None for text in own])
         for each, own in zip(findings.questions, similar, strict=True)
@@ -51,6 +53,20 @@ def similar_questions(questions: Sequence[Question], answers: Mapping[str, int])
         return questions[others[scores.argmax()]].text
 
     return [[best(at, choice) for choice in each.choices] for at, each in enumerate(questions)]
+
+
+def _print_what_it_tells(
+    questions: Sequence[Question], answers: Mapping[str, int], similar: list[list[str]]
+) -> None:
+    """CommonsenseQA's writers made three siblings from three choices, each with its own answer."""
+    choices, right = {each.text: {*each.choices} for each in questions}, defaultdict(list)
+    for each, texts in zip(questions, similar, strict=True):
+        for at, text in enumerate(texts if each.split == "dev" else []):
+            is_sibling = text and len(choices[text] & {*each.choices}) >= 3
+            kind = "a sibling" if is_sibling else "another question" if text else "none"
+            right[kind].append(at == answers[each.id])
+    for kind, marks in right.items():
+        print(f"{len(marks):,} dev choices get {kind}, and {fmean(marks):.1%} of them are right")
 
 
 if __name__ == "__main__":

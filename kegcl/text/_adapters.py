@@ -9,6 +9,8 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from kegcl._runtime.onednn import FixedProduct
+
 _SCALE = 2
 
 
@@ -38,41 +40,51 @@ def merge_adapters(lm: nn.Module) -> None:
                 setattr(parent, name, layer.get_base_layer())
 
 
-def halve_frozen_weights(lm: nn.Module) -> None:
+def halve_frozen_weights(lm: nn.Module, device: torch.device) -> None:
     """Keep them in bfloat16, so that no step converts them, or the states between the layers."""
     for weight in lm.parameters():
         if not weight.requires_grad:
             weight.data = weight.data.bfloat16()
     for layer in lm.modules():
         if isinstance(layer, LoraLayer) and isinstance(layer.get_base_layer(), nn.Linear):
-            layer.forward = partial(_adapted, layer)
+            w, products = layer.base_layer.weight.detach(), None
+            if w.is_cpu and device.type == "cpu" and FixedProduct.works():
+                products = FixedProduct(w), FixedProduct(w.T)
+            layer.forward = partial(_adapted, layer, products)
 
 
-def _adapted(layer: Any, x: Tensor) -> Tensor:
-    down, up = layer.lora_A["default"].weight, layer.lora_B["default"].weight
+def _adapted(layer: Any, products: tuple[FixedProduct, FixedProduct] | None, x: Tensor) -> Tensor:
+    w, bias = layer.base_layer.weight, layer.base_layer.bias
+    plain = partial(_product, w), partial(_product, w.T)
+    a, b = layer.lora_A["default"].weight, _SCALE * layer.lora_B["default"].weight
     rows = x.reshape(-1, x.shape[-1]).bfloat16()
-    base = layer.base_layer
-    y = _AdaptedProduct.apply(
-        rows, base.weight, base.bias, down.bfloat16(), (_SCALE * up).bfloat16()
-    )
+    fixed = products if products and x.is_cpu else plain
+    y = _AdaptedProduct.apply(rows, a.bfloat16(), b.bfloat16(), bias, *fixed)
     return y.view(*x.shape[:-1], -1)
 
 
-class _AdaptedProduct(torch.autograd.Function):
-    """y = x Wᵀ + b + (x Aᵀ) Bᵀ. Each sum is made by the product itself, not by another pass.
+def _product(w: Tensor, x: Tensor, bias: Tensor | None = None) -> Tensor:
+    return nn.functional.linear(x, w, bias)
 
-    Shapes: x [rows, in], W [out, in], A [rank, in], B [out, rank] → [rows, out].
+
+class _AdaptedProduct(torch.autograd.Function):
+    """y = x Wᵀ + bias + (x Aᵀ) Bᵀ. Each sum is made by the product itself, not by another pass.
+
+    `there` multiplies by Wᵀ, and `back` by W.
+    Shapes: x [rows, in], A [rank, in], B [out, rank] → [rows, out].
     """
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, w: Tensor, b: Tensor | None, a: Tensor, up: Tensor) -> Tensor:
-        low = x @ a.T
-        ctx.save_for_backward(x, w, a, up, low)
-        return nn.functional.linear(x, w, b).addmm_(low, up.T)
+    def forward(
+        ctx: Any, x: Tensor, a: Tensor, b: Tensor, bias: Any, there: Any, back: Any
+    ) -> Tensor:
+        low, ctx.back = x @ a.T, back
+        ctx.save_for_backward(x, a, b, low)
+        return there(x, bias).addmm_(low, b.T)
 
     @staticmethod
     def backward(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:
-        x, w, a, up, low = ctx.saved_tensors
-        dlow = dy @ up
-        dx = (dy @ w).addmm_(dlow, a) if ctx.needs_input_grad[0] else None
-        return dx, None, None, dlow.T @ x, dy.T @ low
+        x, a, b, low = ctx.saved_tensors
+        dlow = dy @ b
+        dx = ctx.back(dy).addmm_(dlow, a) if ctx.needs_input_grad[0] else None
+        return dx, dlow.T @ x, dy.T @ low, None, None, None

@@ -68,7 +68,7 @@ class TextEncoder(nn.Module):
         if adapted:
             from kegcl.text._adapters import halve_frozen_weights
 
-            halve_frozen_weights(self.lm)
+            halve_frozen_weights(self.lm, device)
         # torch's plain attention would compute in float32, and take twice as long.
         if packed and device.type == "cpu" and not _has_amx():
             self.lm.set_attn_implementation("eager")

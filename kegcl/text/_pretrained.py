@@ -89,10 +89,9 @@ def optional_json(name: str, file: str, *, parameter: str) -> Any:
             path = huggingface_hub.hf_hub_download(name, file, revision=revision_of(name))
         except huggingface_hub.errors.RemoteEntryNotFoundError:
             return None
-        except OSError as error:
-            raise KegclError(
-                f"{parameter}: cannot load {file} of {name}: {first_line(error)}"
-            ) from None
+        except OSError:  # as offline, with a copy that an earlier release downloaded
+            warn(f"{parameter}: cannot fetch {file} of {name}, and goes on as if it had none")
+            return None
     if not (isinstance(path, str | Path) and Path(path).is_file()):
         return None
     try:

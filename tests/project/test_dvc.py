@@ -251,7 +251,14 @@ def test_official_data_is_fetched_once_and_stays_out_of_git(
     # Another question set, in a copy without data/raw, reads neither dump again.
     other = f"-S dataset=custom -S sources.questions={ROOT}/data/astronomy/questions.csv"
     output = run(clone, f"dvc exp run --temp {other} tokenize")
-    assert stages_run(output) == {"download", "read_questions", "ground", "describe", "tokenize"}
+    assert stages_run(output) == {
+        "download",
+        "read_questions",
+        "ground",
+        "retrieve",
+        "describe",
+        "tokenize",
+    }
     assert sorted(server.paths) == sorted(server.files)
 
 

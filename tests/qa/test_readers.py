@@ -168,3 +168,40 @@ def test_centring_trains_on_running_values_and_rewards_no_shift_or_shrinking():
     assert z.grad.abs().max() > 0.1
     assert z.grad.sum(0).abs().max() < 1e-4
     assert (z.grad * (z - z.mean(0))).sum().abs() < 1e-4
+
+
+class Collapse(kegcl.Hook):
+    def on_step(self, state, losses):
+        norm = state.model.text.lm.encoder.layer[-1].output.LayerNorm
+        norm.weight.data.fill_(0.001)
+        norm.bias.data.fill_(1)
+
+
+@pytest.mark.parametrize("hooks", [[], [Collapse()]])
+def test_a_language_model_that_has_collapsed_is_reported(tiny_lm, capsys, hooks):
+    examples = random_examples(tiny_lm)
+    train_model(tiny_params(tiny_lm), examples, examples, hooks=hooks)
+    assert ("has collapsed" in capsys.readouterr().err) == bool(hooks)
+
+
+def test_an_adapted_run_that_is_stopped_ends_with_the_same_weights(tiny_lm, monkeypatch):
+    class StopOnce(kegcl.Hook):
+        stops = False
+
+        def on_step(self, state, losses):
+            steps.append(state.history.step_count)
+            if self.stops and steps[-1] == 3:
+                raise KeyboardInterrupt
+
+    monkeypatch.setenv("KEGCL_CHECKPOINT_SECONDS", "0")
+    lm = {"layout": "packed", "lora_rank": 2, "centered": True}
+    data = prepared(tiny_lm, lm=lm, train={"precision": "bfloat16", "epochs": 2})
+    steps, hook = [], StopOnce()
+    whole = kegcl.train(data, hooks=[hook], device="cpu")
+    hook.stops = True
+    with pytest.raises(KeyboardInterrupt):
+        kegcl.train(data, hooks=[hook], device="cpu")
+    steps, hook.stops = [], False
+    resumed = kegcl.train(data, hooks=[hook], device="cpu")
+    assert steps[0] == 3
+    assert resumed._stored.files == whole._stored.files

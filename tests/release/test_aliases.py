@@ -64,10 +64,22 @@ def test_a_key_that_its_pipeline_cannot_serve_is_refused_until_the_upgrade_adds_
     before = (file := tmp_path / "params.yaml").read_text()
     file.write_text(before.replace("\ngraph:\n", "\ngraph:\n  edges: false\n"))
     assert "older than graph.edges: false" in kegcl_in(tmp_path, "check").stderr
+    for section, line in [("lm", "layout: packed"), ("context", "facts: 1")]:
+        file.write_text(before.replace(f"\n{section}:\n", f"\n{section}:\n  {line}\n"))
+        assert f"older than {section}." in kegcl_in(tmp_path, "check").stderr
     file.write_text(before)
-    assert "Added graph.edges" in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
+    assert "Added graph.edges, lm.layout" in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
     assert (tmp_path / "params.yaml.1.bak").read_text() == before
-    assert file.read_text().replace("  edges: true\n", "").split() == before.split()
+    added = file.read_text().replace("  edges: true\n", "").replace("  layout: pair\n", "")
+    assert added.split() == before.split()
     file.write_text(file.read_text().replace("  edges: true", "  edges: false"))
     assert kegcl_in(tmp_path, "check").exit_code == 0
     assert "Added" not in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
+
+
+def test_a_released_project_gets_the_csqa_cpu_that_it_can_run(tmp_path):
+    with tarfile.open(Path(__file__).parent / "c6e7c8f.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    result = kegcl_in(tmp_path, "preset", "csqa-cpu")
+    assert (result.exit_code, "this is csqa-mini" in result.stdout) == (0, True)
+    assert "all-MiniLM-L12-v2" in (tmp_path / "params.yaml").read_text()

@@ -156,7 +156,8 @@ def test_in_bfloat16_the_gradients_are_those_of_pefts_own_layers(kind, device):
     assert (got - expected).norm() < 0.15 * expected.norm()
 
 
-def test_the_fused_product_is_the_formula():
+@pytest.mark.parametrize("target", ["cpu", "meta"])  # only for a CPU are the weights rearranged
+def test_the_fused_product_is_the_formula(target):
     layers = torch.nn.Sequential(torch.nn.Linear(4, 3))
     add_adapters(layers, layers, 2)
     for weight in layers.parameters():  # small whole numbers are exact in bfloat16
@@ -164,7 +165,8 @@ def test_the_fused_product_is_the_formula():
     w, b, down, up = (each.detach().clone().requires_grad_() for each in layers.parameters())
     x, dy = (torch.randint(-1, 2, (2, 3, width)).float() for width in (4, 3))
     expected = (x := x.requires_grad_()) @ w.T + b + 2 * x @ down.T @ up.T
-    halve_frozen_weights(layers)
+    halve_frozen_weights(layers, torch.device(target))
+    layers = copy.deepcopy(layers)
     got, learnt = layers(x).float(), [each for each in layers.parameters() if each.requires_grad]
     close(got, expected, 0)
     close(

@@ -42,7 +42,7 @@ def test_folder_without_a_vocabulary_is_refused(tiny_lm, tmp_path):
 
 
 def test_encoder_decoder_is_refused(tmp_path):
-    transformers.T5Config().save_pretrained(tmp_path)
+    transformers.BartConfig().save_pretrained(tmp_path)
     with pytest.raises(KegclError, match="is an encoder-decoder"):
         load_encoder(str(tmp_path), parameter="lm.name")
 

@@ -29,6 +29,8 @@ from kegcl.training.processes import this_process
 from kegcl.training.statistics import beats_guessing
 
 _QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING = 500, 48
+# Of the variety before training. A collapse takes away about 99% of it.
+_COLLAPSED = 0.03
 
 
 def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> KegclModel:
@@ -85,6 +87,9 @@ def train_model(
             z = [score_batch(model.to(target), train, part).z for part in parts if len(part)]
         model._centering.start_from(torch.cat(z))
 
+    with precision():
+        variety = _variety(model.to(target), dev)
+
     def validate() -> dict[str, float]:
         with precision():
             return summarize(predict(model, dev, batch_size=params.train.batch_size, together=True))
@@ -104,6 +109,12 @@ def train_model(
         # On a CPU, a worker would only take a core from the model.
         prefetch=target.type == "cuda",
     )
+    with precision():
+        if _variety(model, dev) < _COLLAPSED * variety and not this_process().rank:
+            warn(
+                "the language model has collapsed: it now gives a question's choices nearly the "
+                "same vector. Set lm.centered, or lower lm.learning_rate"
+            )
     return model, history
 
 
@@ -117,6 +128,14 @@ def _fitted(params: ModelParams, contexts: Contexts) -> ModelParams:
     return params.model_copy(
         update={"lm": lm, "context": params.context.model_copy(update={"facts": 0})}
     )
+
+
+def _variety(model: KegclModel, examples: Examples) -> float:
+    """How far a few questions' choices are from each other, for the size of their vectors."""
+    if model.params.lm.frozen:
+        return 0.0
+    z = [score_batch(model, examples, at[None]).z for at in _spaced(examples, 4)]
+    return fmean(((each - each.mean(dim=0)).norm() / each.norm()).item() for each in z)
 
 
 def _spaced(examples: Examples, most: int) -> np.ndarray:
