@@ -8,6 +8,6 @@ lm:
   centered: true
   frozen_layers: 2
   lora_rank: 16
-  learning_rate: 5.0e-4
+  learning_rate: 3.0e-4
 train:
   epochs: 2
