@@ -2,14 +2,14 @@
 
 import hashlib
 import zlib
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import torch
 from torch import nn
 
+from kegcl._runtime.messages import warn
 from kegcl.errors import KegclError
-from kegcl.text._pretrained import load_encoder, revision_of
+from kegcl.text._pretrained import load_as, revision_of
 
 _PARAMETER = "lm.name"
 
@@ -20,18 +20,25 @@ class Base(NamedTuple):
     checksum: str
 
 
-def base_of(adapted: nn.Module, name: str) -> Base | None:
+def base_of(adapted: Any, name: str) -> Base | None:
     """None unless `name` gives these very weights again, as it may not after a folder changed."""
-    with suppress(KegclError), torch.random.fork_rng([]):
-        base = Base(revision_of(name), _checksum(adapted))
-        load_base(name, base)
-        return base
-    return None
-
-
-def load_base(name: str, base: Base) -> Any:
+    base = Base(revision_of(name), _checksum(adapted))
     try:
-        lm = load_encoder(name, parameter=_PARAMETER, revision=base.revision)
+        with torch.random.fork_rng([]):
+            load_base(name, base, adapted.config)
+    except KegclError:
+        warn(
+            f"{name} does not give the adapters' base as safetensors, so the model is stored whole"
+        )
+        return None
+    return base
+
+
+def load_base(name: str, base: Base, config: Any) -> Any:
+    """A shared model chooses `name`, so no pickle is read, and the configuration is its own."""
+    options = {"revision": base.revision or "main", "use_safetensors": True}
+    try:
+        lm = load_as(config, name, parameter=_PARAMETER, **options)
     except KegclError as error:
         raise KegclError(
             f"this model is an adapter, and needs its base. {error}. Where the base is at hand, "

@@ -22,9 +22,8 @@ from kegcl.text._families import T5_FAMILY
 _LOAD_ERRORS = (OSError, ValueError, ImportError, SafetensorError)
 
 
-def load_config(name: str, *, parameter: str, revision: str | None = None) -> Any:
-    load = partial(transformers.AutoConfig.from_pretrained, revision=revision or "main")
-    config = _load(load, name, parameter)
+def load_config(name: str, *, parameter: str) -> Any:
+    config = _load(transformers.AutoConfig.from_pretrained, name, parameter)
     if getattr(config, "is_encoder_decoder", False) and config.model_type not in T5_FAMILY:
         raise KegclError(
             f"{parameter}: {name} is an encoder-decoder; name an encoder, a decoder or a T5"
@@ -43,20 +42,21 @@ def load_tokenizer(name: str, *, parameter: str) -> Any:
     return _load(_tokenizer, name, parameter)
 
 
-def load_encoder(
-    name: str, *, parameter: str, dropout: float | None = None, revision: str | None = None
-) -> Any:
+def load_encoder(name: str, *, parameter: str, dropout: float | None = None) -> Any:
     """The encoder in float32. `dropout`, if given, replaces every dropout rate in it."""
-    config = load_config(name, parameter=parameter, revision=revision)
+    config = load_config(name, parameter=parameter)
     if dropout is not None:
         for key, value in config.to_dict().items():
             if ("dropout" in key or "pdrop" in key) and isinstance(value, float):
                 setattr(config, key, dropout)
+    return load_as(config, name, parameter=parameter)
+
+
+def load_as(config: Any, name: str, *, parameter: str, **options: Any) -> Any:
+    """The weights of `name`, in the network of `config`. `options` go to `from_pretrained`."""
     # With kernels, the first train() on a GPU would fetch code from the Hub and run it.
-    options = {"dtype": "float32", "use_kernels": False, "output_loading_info": True}
-    load = partial(
-        model_class(config).from_pretrained, config=config, revision=revision or "main", **options
-    )
+    options |= {"dtype": "float32", "use_kernels": False, "output_loading_info": True}
+    load = partial(model_class(config).from_pretrained, config=config, **options)
     encoder, loading = _load(load, name, parameter)
     if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
         warn(f"{parameter}: {name} lacks weights, which start at random: {listed(missing, most=3)}")

@@ -63,8 +63,15 @@ def _not_pretrained(module: nn.Module, base: nn.Module) -> dict[str, Tensor]:
 def stored_encoder(folder: Path) -> Any:
     """An encoder of the stored architecture, whose weights are yet to be loaded."""
     with _reading(folder / _CONFIG), no_init_weights():
-        config = transformers.AutoConfig.for_model(**json.loads((folder / _CONFIG).read_bytes()))
-        return model_class(config).from_config(config, trust_remote_code=False).float()
+        config = stored_config(folder)
+        encoder = model_class(config).from_config(config, trust_remote_code=False).float()
+    encoder.tie_weights()  # which is skipped with the rest of the initialisation, and T5 needs
+    return encoder
+
+
+def stored_config(folder: Path) -> Any:
+    with _reading(folder / _CONFIG):
+        return transformers.AutoConfig.for_model(**json.loads((folder / _CONFIG).read_bytes()))
 
 
 def load_weights(folder: Path, module: nn.Module) -> None:

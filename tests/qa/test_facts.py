@@ -79,10 +79,9 @@ def test_removing_an_edge_is_scoring_a_context_that_never_stated_it(model):
 
     # Every stated fact that helps is shown, whether or not a graph network reads it too.
     shown = model.explain(ASKED.text, ASKED.choices, paths=20).paths
-    for at in (1, 2):
-        (drop,) = (drop for (choice, _), drop in zip(removals, drops, strict=True) if choice == at)
+    for (at, _), drop in zip(removals, drops, strict=True):
         effects = [path.effect for path in shown[at]]
-        assert (pytest.approx(drop, abs=1e-5) in effects) == (drop > 0)
+        assert (pytest.approx(drop, abs=1e-6) in effects) == (drop > 0)
 
 
 def test_contexts_without_the_models_facts_are_refused(model):

@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save_file
 import kegcl
 from kegcl.errors import KegclError
 from kegcl.nn._centering import Centering
+from kegcl.qa import steps
 from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import load_qa_model, save_qa_model
 from kegcl.qa._modeling.scoring import predict
@@ -20,6 +21,7 @@ from kegcl.qa._modeling.stored_examples import load_splits
 from kegcl.qa._modeling.training import new_model, train_model
 from kegcl.qa._reading.preflight import preflight
 from kegcl.text._pretrained import load_tokenizer
+from kegcl.text._sentence_usage import Usage
 from tests.commands import kegcl_in
 from tests.factories import random_examples, tiny_params
 from tests.imports import ROOT
@@ -69,6 +71,9 @@ def test_an_adapter_needs_its_very_base_until_it_is_exported(tiny_lm, tmp_path):
     assert all(each.any() for name, each in weights.items() if "lora_B" in name)
     assert kegcl_in(tmp_path, "export", "whole", "--model", "small").exit_code == 0
 
+    config = json.loads((base / "config.json").read_bytes())
+    (base / "config.json").write_text(json.dumps(config | {"hidden_act": "relu"}))
+    assert kegcl.load(tmp_path / "small").answer(*ASKED) == model.answer(*ASKED)
     changed = load_file(base / "model.safetensors")
     changed["embeddings.word_embeddings.weight"][7] += 1
     save_file(changed, base / "model.safetensors")
@@ -205,3 +210,16 @@ def test_an_adapted_run_that_is_stopped_ends_with_the_same_weights(tiny_lm, monk
     resumed = kegcl.train(data, hooks=[hook], device="cpu")
     assert steps[0] == 3
     assert resumed._stored.files == whole._stored.files
+
+
+def test_data_under_another_pooling_is_not_the_models(tiny_lm, tmp_path):
+    changes = {"sentence_encoder": {"name": str(shutil.copytree(tiny_lm, tmp_path / "encoder"))}}
+    model = kegcl.train(prepared(tiny_lm, **changes))
+    Usage(pooling="cls").save(tmp_path / "encoder")
+    with pytest.raises(KegclError, match="pooling or prompts"):
+        kegcl.evaluate(model, prepared(tiny_lm, **changes))
+
+
+def test_the_stage_refuses_contexts_that_are_out_of_date(project, tiny_lm):
+    with pytest.raises(KegclError, match=r"lm\.layout: the contexts are for pair"):
+        steps.train(tiny_params(tiny_lm, lm={"layout": "packed"}), project)

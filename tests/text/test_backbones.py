@@ -13,6 +13,7 @@ from kegcl.text._backbone import TextEncoder
 from kegcl.text._families import PACKABLE, is_decoder
 from kegcl.text._layouts import LAYOUTS
 from kegcl.text._pretrained import model_class
+from kegcl.text._stored import load_weights, save_weights, stored_encoder
 
 DECODERS = ["gemma", "gpt2", "gpt_neox", "llama", "mistral", "olmo2", "phi", "qwen2", "qwen3"]
 KINDS = ["roberta", "deberta-v2", "modernbert", "mpnet", "t5", "gpt2", "llama"]
@@ -174,3 +175,13 @@ def test_the_fused_product_is_the_formula(target):
         torch.autograd.grad(expected, [x, down, up], dy),
         0,
     )
+
+
+@pytest.mark.parametrize("kind", sorted(PACKABLE))
+@torch.no_grad()
+def test_a_stored_backbone_is_the_same_model(kind, tmp_path):
+    text = backbone(kind)
+    save_weights(tmp_path, text)
+    text.lm.config.to_json_file(tmp_path / "config.json")
+    load_weights(tmp_path, stored := TextEncoder(stored_encoder(tmp_path), pooling="mean").eval())
+    close(vectors(stored, QUESTIONS), vectors(text, QUESTIONS), 0)

@@ -121,16 +121,20 @@ class EdgeEffects:
         z[read] = self._layout.choice_vectors(self._model.text, tokens.to(z.device))
         return z
 
+    def _direct_route(self, pair: int, edge: int) -> Route:
+        head, tail = int(self._subgraphs.head[pair][edge]), int(self._subgraphs.tail[pair][edge])
+        starts = self._subgraphs.node_type[pair][head] == NodeType.QUESTION
+        return Route((head, tail) if starts else (tail, head), (edge,))
+
     def strongest_routes(self, count: int) -> list[list[tuple[Route, float]]]:
         """For each choice, up to `count` routes whose removal lowers its score, and by how much."""
         # Without a gradient, only the text is read, and other removals would measure rounding.
         reads_edges, proposed = any(gradient.any() for gradient in self.gradients), []
         for pair, gradient, stated in zip(self.pairs, self.gradients, self._stated, strict=True):
+            routes = ranked_routes(self._subgraphs, pair, gradient)[: count + _SPARE_ROUTES]
             # The gradient knows nothing of the text, so stated edges are always tried.
-            is_stated = np.isin(np.arange(len(gradient)), [*stated])
-            salience = gradient + is_stated * (1 + 4 * np.abs(gradient).max(initial=0))
-            routes = ranked_routes(self._subgraphs, pair, salience)[: count + _SPARE_ROUTES]
-            proposed.append([each for each in routes if reads_edges or stated & {*each.edges}])
+            read = [self._direct_route(pair, edge) for edge in sorted(stated)]
+            proposed.append([*dict.fromkeys(read + routes * reads_edges)])
         removals = [(at, route.edges) for at, routes in enumerate(proposed) for route in routes]
         drops = iter(self.drops(removals))
         measured = [[(route, next(drops)) for route in routes] for routes in proposed]

@@ -17,6 +17,7 @@ from kegcl.qa._data.questions import UNLABELLED
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.scoring import predict, untrained_accuracy
 from kegcl.qa._modeling.stored_examples import load_splits
+from kegcl.text._sentence_usage import read_usage
 from kegcl.training.statistics import _warn_of_few
 
 # The files that a model has copies of, by their names in its folder.
@@ -82,6 +83,9 @@ def _on_prepared(
         for name, path in _KNOWLEDGE.items()
         if model._stored.files.get(name) != file_sha256(data._folder / path)
     ]
+    encoders = model._folder / "sentence_encoder", data._folder / paths.SENTENCE_ENCODER
+    if len({read_usage(str(each), parameter="sentence_encoder.name") for each in encoders}) > 1:
+        other.append("the sentence encoder's pooling or prompts")
     if other:
         raise KegclError(
             f"this data and the model's differ in {', '.join(dict.fromkeys(other))}. To score its "

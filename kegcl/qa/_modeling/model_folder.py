@@ -22,6 +22,7 @@ from kegcl.text._stored import (
     save_architecture,
     save_weights,
     save_without,
+    stored_config,
     stored_encoder,
 )
 
@@ -91,11 +92,8 @@ def load_qa_model(folder: Path, *, trusted_encoder: str | None = None) -> KegclM
     header, _, schema, _, base = stored_header(folder, verify=True)
     if header.params.graph.encoder != trusted_encoder:
         require_trust(header.params.graph.encoder)
-    lm = (
-        load_base(header.params.lm.name, Base(*base))
-        if base
-        else stored_encoder(tokenizer_folder(folder))
-    )
+    name, own = header.params.lm.name, tokenizer_folder(folder)
+    lm = load_base(name, Base(*base), stored_config(own)) if base else stored_encoder(own)
     model = KegclModel(
         lm,
         header.params,

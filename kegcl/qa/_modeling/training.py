@@ -25,7 +25,7 @@ from kegcl.training._hooks import Hook
 from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.history import History
 from kegcl.training.loop import fit
-from kegcl.training.processes import this_process
+from kegcl.training.processes import from_first, this_process
 from kegcl.training.statistics import beats_guessing
 
 _QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING = 500, 48
@@ -91,6 +91,10 @@ def train_model(
         variety = _variety(model.to(target), dev)
 
     def validate() -> dict[str, float]:
+        if layer := model._centering:  # each process has followed its own part of the last batch
+            layer.load_state_dict(
+                from_first({key: at.cpu() for key, at in layer.state_dict().items()})
+            )
         with precision():
             return summarize(predict(model, dev, batch_size=params.train.batch_size, together=True))
 

@@ -18,6 +18,7 @@ from kegcl.qa._data.subgraphs import VECTORS_FILE
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.model_folder import KnowledgeFiles, save_qa_model
 from kegcl.qa._modeling.own_encoders import encoder_source
+from kegcl.qa._modeling.scoring import require_layout
 from kegcl.qa._modeling.stored_examples import INPUTS, load_splits
 from kegcl.qa._modeling.training import chance_warning, new_model, train_model
 from kegcl.qa.steps._metrics import write_step_metrics
@@ -62,6 +63,7 @@ def _train(
     train, dev = load_splits(params, "train", "dev", project=project)
     if not (train.questions and dev.questions):
         raise KegclError("training needs both train and dev questions with answers")
+    require_layout(params, train.contexts)
     model = new_model(params, train)
     checkpoints = _checkpoints(params, project, model, hooks)
     _, history = train_model(
