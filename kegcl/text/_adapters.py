@@ -46,8 +46,8 @@ def halve_frozen_weights(lm: nn.Module, device: torch.device) -> None:
         if not weight.requires_grad:
             weight.data = weight.data.bfloat16()
     for layer in lm.modules():
-        if isinstance(layer, LoraLayer) and isinstance(layer.get_base_layer(), nn.Linear):
-            w, products = layer.base_layer.weight.detach(), None
+        if isinstance(layer, LoraLayer) and isinstance(base := layer.get_base_layer(), nn.Linear):
+            w, products = base.weight.detach(), None
             if w.is_cpu and device.type == "cpu" and FixedProduct.works():
                 products = FixedProduct(w), FixedProduct(w.T)
             layer.forward = partial(_adapted, layer, products)
