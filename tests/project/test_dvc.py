@@ -242,7 +242,7 @@ def test_official_data_is_fetched_once_and_stays_out_of_git(
     (clone / "params.yaml").write_text(preset_text("csqa", official_sources))
     (clone / "data/raw/mine.txt").write_text("a user's own file")
     output = run(clone, "dvc exp run --name first tokenize")
-    assert stages_run(output) == ALL_STAGES - {"retrieve", "encode", "train", "evaluate"}
+    assert stages_run(output) == ALL_STAGES - {"encode", "train", "evaluate"}
     assert (clone / "data/raw/mine.txt").exists()
     first = run(clone, "git for-each-ref --format=%(objectname) refs/exps/*/*/first")
     assert run(clone, f"git ls-tree -r --name-only {first} data/raw") == "data/raw/.gitignore\n"

@@ -108,7 +108,7 @@ def test_a_module_that_becomes_a_package_is_still_followed(reruns, tmp_path):
 
 
 def test_a_syntax_error_is_left_for_its_own_stage_to_report(reruns):
-    assert reruns("kegcl/qa/_prepare/hints.py", "class ", "clas ") == {"retrieve"}
+    assert reruns("kegcl/qa/_prepare/retrieval.py", "class ", "clas ") == {"retrieve"}
 
 
 def test_a_package_that_a_helper_hands_on_is_followed(tmp_path):
