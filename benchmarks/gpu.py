@@ -1,22 +1,29 @@
-"""The `csqa` preset on a GPU: its results against the CPU's, its step time and its memory.
+"""`csqa-large` and `csqa` on a GPU: results against the CPU's, step times and memory.
 
 Input and weights are random, so this needs no data and no download.
 """
 
+from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import torch
 import typer
+from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.utils.rnn import pad_sequence
 
-from benchmarks._generated import generated_examples, roberta_large
+from benchmarks._generated import FACT_TOKENS, generated_examples, roberta_large
 from benchmarks._timing import median_seconds
 from benchmarks.attention import print_attention_ratio
 from benchmarks.training_step import print_step_ratio
+from benchmarks.whole_step import print_whole_step_ratio
 from kegcl._runtime.hardware import best_device
+from kegcl.params import Params
 from kegcl.presets import load_preset
 from kegcl.qa._modeling.batches import Examples
-from kegcl.qa._modeling.training import new_model
+from kegcl.qa._modeling.training import arrange, new_model
 from kegcl.training._stepper import Stepper
 
 _TOLERANCE = 1e-3
@@ -24,26 +31,63 @@ _TOLERANCE = 1e-3
 
 def main(layers: int = 24, batches: int = 4, allow_cpu: bool = False) -> None:
     """ALLOW_CPU, with few LAYERS, tries the script itself where there is no GPU."""
-    device, params = best_device(), load_preset("csqa")
-    if device.type != "cuda" and not allow_cpu:
+    if (device := best_device()).type != "cuda" and not allow_cpu:
         raise SystemExit("there is no CUDA device")
-    examples = generated_examples(params.lm.name, batches * params.train.batch_size)
-    plan = examples.plan(params.train.batch_size, shuffle_seed=[0])
     print(f"torch {torch.__version__}, {layers} layers, generated input")
-    _check_against_cpu(examples, layers, device)
+    _measure_packed(layers, batches, device)
+    _measure_pairs(layers, batches, device)
+
+
+def _measure_packed(layers: int, batches: int, device: torch.device) -> None:
+    print("csqa-large")
+    params = load_preset("csqa-large", {"lm": {"frozen_layers": layers // 6}})
+    examples, plan = _input(params, batches)
+
+    def plain_tokens(members: Sequence[int]) -> dict[str, Tensor]:
+        rows = examples.contexts.input_ids.take(examples.pairs(np.array(members)))
+        bare = [torch.tensor(rows[at][:-FACT_TOKENS]) for at in range(len(rows))]
+        ids = pad_sequence(bare, batch_first=True, padding_value=examples.contexts.pad_id)
+        return {"input_ids": ids, "attention_mask": (ids != examples.contexts.pad_id).long()}
+
+    _check_against_cpu(params, examples, layers, device)
+    model = new_model(params, examples, lm=roberta_large(layers, dropout=0.0))
+    if device.type == "cuda":
+        torch.cuda.reset_peak_memory_stats()
+        precision = arrange(model, examples, device)
+        # This raises an error if the packed mask would send attention to the unfused kernel.
+        with precision(), sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.CUDNN_ATTENTION]):
+            model(examples.batch(plan[0]).to(device))["loss"].backward()
+        print("attention is fused under the packed mask")
+    print_whole_step_ratio(model, examples, plan, plain_tokens, repeats=3)
+
+
+def _measure_pairs(layers: int, batches: int, device: torch.device) -> None:
+    print("csqa")
+    examples, plan = _input(params := load_preset("csqa"), batches)
+    _check_against_cpu(params, examples, layers, device)
     print_attention_ratio([examples.batch(each).to(device) for each in plan])
     print_step_ratio(new_model(params, examples, lm=roberta_large(layers)), examples, plan)
     for checkpointing in (False, True):
         _print_whole_step(examples, plan, layers, checkpointing)
 
 
-def _check_against_cpu(examples: Examples, layers: int, device: torch.device) -> None:
-    still = {"augment": {"node_drop": 0, "edge_drop": 0}, "scorer": {"dropout": 0}}
-    model = new_model(load_preset("csqa", still), examples, lm=roberta_large(layers, dropout=0.0))
+def _input(params: Params, batches: int) -> tuple[Examples, list[Any]]:
+    examples = generated_examples(params, batches * params.train.batch_size)
+    return examples, examples.plan(params.train.batch_size, shuffle_seed=[0])
+
+
+def _check_against_cpu(
+    params: Params, examples: Examples, layers: int, device: torch.device
+) -> None:
+    still = {
+        "augment": params.augment.model_copy(update={"node_drop": 0, "edge_drop": 0}),
+        "scorer": params.scorer.model_copy(update={"dropout": 0}),
+    }
+    lm = roberta_large(layers, dropout=0.0)
+    first = new_model(params.model_copy(update=still), examples, lm=lm)
     batch, results = examples.batch(np.arange(2)), []
     for where in (torch.device("cpu"), device):
-        model.zero_grad()
-        model.to(where).train()
+        model = deepcopy(first).to(where).train()  # a forward pass moves the running centre
         if model.reasoner:
             model.reasoner.eval()  # which keeps to torch's kernels, as a GPU node may lack numba
         model(batch.to(where))["loss"].backward()

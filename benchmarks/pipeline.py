@@ -20,8 +20,12 @@ PREPROCESSING = [
 ]
 
 
-def main(train: bool = True) -> None:
-    costs = {stage: _reproduce(stage) for stage in PREPROCESSING}
+def main(train: bool = True, by_stage: bool = True) -> None:
+    """Without BY_STAGE, preprocessing is one `dvc repro`, so that DVC starts only once."""
+    if by_stage:
+        costs = {stage: _reproduce(stage) for stage in PREPROCESSING}
+    else:
+        costs = {"preprocessing": run("dvc", "repro", "--force", PREPROCESSING[-1])}
     totals = {"raw files to training input": total(costs.values())}
     if train:
         costs |= {stage: _reproduce(stage) for stage in ("train", "evaluate")}

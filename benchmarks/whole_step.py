@@ -4,42 +4,64 @@ Both take the same questions in the same batches, at one precision and dropout, 
 transformers reads each question and choice alone, and runs with whichever attention is faster.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
 import torch
 import transformers
 import typer
+from torch import Tensor
 
 from benchmarks._timing import median_seconds
-from kegcl._runtime.hardware import _device_name, best_device
-from kegcl.params import Params, load_params
+from kegcl._runtime.hardware import _device_name, best_device, uses_bfloat16
+from kegcl.params import load_params
 from kegcl.qa._modeling.batches import Examples
+from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.scoring import score_batch
 from kegcl.qa._modeling.stored_examples import load_splits
-from kegcl.qa._modeling.training import _arrange, new_model
+from kegcl.qa._modeling.training import arrange, new_model
 from kegcl.text._pretrained import load_tokenizer
 from kegcl.training._stepper import Stepper
 
+#: The tokens of these questions' pairs, as transformers takes them.
+PlainTokens = Callable[[Sequence[int]], Mapping[str, Tensor]]
+
 
 def main(batches: int = 4, repeats: int = 3) -> None:
-    params, device = load_params(), best_device()
+    params = load_params()
     (train,) = load_splits(params, "train")
+    tokenizer = load_tokenizer(params.lm.name, parameter="lm.name")
+
+    def plain_tokens(members: Sequence[int]) -> Mapping[str, Tensor]:
+        questions = [train.questions[at] for at in members]
+        pairs = [(each.text, choice) for each in questions for choice in each.choices]
+        return tokenizer(pairs, padding=True, return_tensors="pt")
+
     plan = train.plan(params.train.batch_size, shuffle_seed=[0])[:batches]
+    print_whole_step_ratio(new_model(params, train), train, plan, plain_tokens, repeats=repeats)
+
+
+def print_whole_step_ratio(
+    model: KegclModel, train: Examples, plan: list[Any], plain_tokens: PlainTokens, *, repeats: int
+) -> None:
+    params, device, config = model.params, best_device(), deepcopy(model.text.lm.config)
 
     def seconds(work: Callable[[Any], object]) -> float:
         return median_seconds(lambda: [work(each) for each in plan], repeats=repeats) / len(plan)
 
-    model = new_model(params, train).train()
-    bfloat16 = _arrange(model, device, params.train.precision)
-    precision = partial(torch.autocast, device.type, torch.bfloat16, enabled=bfloat16)
+    precision = arrange(model, train, device)
+    model.train()
+    bfloat16 = uses_bfloat16(params.train.precision, device)
     stepper = Stepper(model, model.learning_rates(), params.train, step_count=1000)
     ours = seconds(lambda members: stepper.step([(train.batch(members), 1.0)], taken=0))
     with precision(), torch.inference_mode():
         scoring = seconds(partial(score_batch, model, train))
+    if device.type == "cuda":
+        print(f"kegcl needs {torch.cuda.max_memory_allocated() / 1e9:.1f} GB of the GPU at most")
     theirs = {
-        attention: seconds(_plain_step(params, train, attention, precision))
+        attention: seconds(_plain_step(config, train, plain_tokens, attention, precision))
         for attention in ("eager", "sdpa")
     }
     print(
@@ -52,23 +74,22 @@ def main(batches: int = 4, repeats: int = 3) -> None:
 
 
 def _plain_step(
-    params: Params, train: Examples, attention: str, precision: Callable[[], Any]
+    config: Any,
+    train: Examples,
+    plain_tokens: PlainTokens,
+    attention: str,
+    precision: Callable[[], Any],
 ) -> Callable[[Sequence[int]], None]:
-    tokenizer = load_tokenizer(params.lm.name, parameter="lm.name")
-    model = transformers.AutoModelForMultipleChoice.from_pretrained(params.lm.name, dtype="float32")
-    if (rate := params.lm.dropout) is not None:
-        for layer in (each for each in model.modules() if isinstance(each, torch.nn.Dropout)):
-            layer.p = rate
+    """With random weights, which take as long as any."""
+    model = transformers.AutoModelForMultipleChoice.from_config(deepcopy(config))
     if model.config._attn_implementation == "sdpa":  # otherwise it has only the one
         model.set_attn_implementation(attention)
     model.to(device := best_device()).train()
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-5, fused=True)
 
     def step(members: Sequence[int]) -> None:
-        questions = [train.questions[at] for at in members]
-        pairs = [(each.text, choice) for each in questions for choice in each.choices]
-        tokens = tokenizer(pairs, padding=True, return_tensors="pt").to(device)
-        inputs = {key: at.view(len(members), -1, at.shape[1]) for key, at in tokens.items()}
+        tokens = plain_tokens(members).items()
+        inputs = {key: at.to(device).view(len(members), -1, at.shape[1]) for key, at in tokens}
         labels = torch.tensor([(train.answers or [])[at] for at in members], device=device)
         with precision():
             loss = model(**inputs, labels=labels).loss

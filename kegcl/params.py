@@ -179,8 +179,12 @@ class GroundParams(Section):
     max_ngram: Count
 
 
+_Precision = Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE]
+
+
 class SentenceEncoderParams(Section):
     name: Name
+    precision: _Precision = "float32"
 
 
 class RetrieveParams(Section):
@@ -211,6 +215,7 @@ class LanguageModelParams(Section):
     layout: Annotated[Literal["pair", "packed"], ANY_CASE] = "pair"
     lora_rank: Count | None = None
     centered: bool = False
+    quantized: bool = False
 
     @property
     def _is_adapted(self) -> bool:
@@ -269,7 +274,7 @@ class TrainParams(Section):
     weight_decay: Weight
     max_gradient_norm: Positive
     patience: Count
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE]
+    precision: _Precision
     processes: Count = 1
     machines: Count = 1
 

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import torch
@@ -38,6 +39,20 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     # Without AMX, which virtual machines may hide, Intel multiplies it at half float32's speed.
     vectors = "amx_bf16" if "Intel" in name else "avx512_bf16"
     return bool(features.get(vectors) or features.get("bf16"))
+
+
+@contextmanager
+def _with_tf32(enabled: bool) -> Iterator[None]:
+    """A GPU then multiplies float32 on its tensor cores, with more digits than bfloat16 has."""
+    if not enabled:
+        yield
+        return
+    products = torch.backends.cuda.matmul
+    before, products.fp32_precision = products.fp32_precision, "tf32"
+    try:
+        yield
+    finally:
+        products.fp32_precision = before
 
 
 def _usable_device(name: Device) -> torch.device:

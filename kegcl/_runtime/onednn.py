@@ -13,7 +13,7 @@ _PRIVATE_OPERATIONS = ("_reorder_linear_weight", "_linear_pointwise")
 
 
 class _OneDnnLinear(nn.Module):
-    """out = W x + b, in float32 and without gradients. Shapes: [..., in] → [..., out]."""
+    """out = W x + b, without gradients. Shapes: [..., in] → [..., out]."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
@@ -26,9 +26,10 @@ class _OneDnnLinear(nn.Module):
 
 
 class FixedProduct:
-    """out = x Wᵀ + b, for a W in bfloat16. Shapes: x [rows, in], W [out, in] → [rows, out].
+    """out = x Wᵀ + b + L Uᵀ, for a W in bfloat16.
 
     Arranging W once for oneDNN saves a fifth of each product's time, and takes as much memory as W.
+    Shapes: x [rows, in], W [out, in], L [rows, rank], U [out, rank] → [rows, out].
     """
 
     def __init__(self, weight: Tensor) -> None:
@@ -38,10 +39,11 @@ class FixedProduct:
     def works() -> bool:
         return _is_available() and uses_bfloat16("auto", torch.device("cpu"))
 
-    def __call__(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(
-            x.contiguous(), self._packed, bias, "none", [], ""
-        )
+    def __call__(
+        self, x: Tensor, bias: Tensor | None = None, low_rank: tuple[Tensor, Tensor] | None = None
+    ) -> Tensor:
+        out = torch.ops.mkldnn._linear_pointwise(x.contiguous(), self._packed, bias, "none", [], "")
+        return out.addmm_(low_rank[0], low_rank[1].T) if low_rank else out
 
     def __deepcopy__(self, _: object) -> Self:
         return self  # it never changes, and torch cannot copy it
@@ -62,5 +64,6 @@ def use_onednn(model: nn.Module) -> None:
         return
     for parent in list(model.modules()):
         for name, layer in parent.named_children():
-            if type(layer) is nn.Linear and layer.weight.device.type == "cpu":
+            is_fit = type(layer) is nn.Linear and layer.weight.device.type == "cpu"
+            if is_fit and (layer.weight.dtype == torch.float32 or FixedProduct.works()):
                 setattr(parent, name, _OneDnnLinear(layer))

@@ -1,4 +1,8 @@
 extends: csqa-mini
+sentence_encoder:
+  precision: auto
+describe:
+  sense: first
 context:
   max_description_tokens: 0
   facts: 1

@@ -28,6 +28,7 @@ ground:
 
 sentence_encoder:
   name: sentence-transformers/all-MiniLM-L6-v2
+  precision: float32  # in the retrieve stage: float32, bfloat16 or auto
 
 retrieve:
   max_nodes: 200
@@ -50,6 +51,7 @@ lm:
   frozen: false
   frozen_layers: 0
   lora_rank: null  # a number trains low-rank adapters in place of the weights
+  quantized: false  # under adapters, a CPU multiplies by the fixed weights in 8 bits
   dropout: 0.0  # null keeps the model's own
   learning_rate: 1.0e-4
   gradient_checkpointing: false

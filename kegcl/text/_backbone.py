@@ -66,12 +66,11 @@ class TextEncoder(nn.Module):
     def _arrange_for_bfloat16(self, device: torch.device, *, adapted: bool, packed: bool) -> None:
         """Before training in it."""
         if adapted:
-            from kegcl.text._adapters import halve_frozen_weights
+            from kegcl.text._fixed_weights import fuse_products, halve_frozen_weights
 
-            halve_frozen_weights(self.lm, device)
-        # torch's plain attention would compute in float32, and take twice as long.
-        if packed and device.type == "cpu" and not _has_amx():
-            self.lm.set_attn_implementation("eager")
+            halve_frozen_weights(self.lm)
+            fuse_products(self.lm, device)
+        if packed and prefer_plain_attention(self.lm, device):
             self._takes_4d_mask = False
 
     def recompute_activations(self) -> None:
@@ -132,6 +131,13 @@ class TextEncoder(nn.Module):
         """Weights that are kept in bfloat16 can be used in nothing else."""
         is_halved = self.lm.get_input_embeddings().weight.dtype == torch.bfloat16
         return torch.autocast(like.device.type, torch.bfloat16) if is_halved else nullcontext()
+
+
+def prefer_plain_attention(lm: Any, device: torch.device) -> bool:
+    """For bfloat16, where transformers' own is faster than either of torch's. True if it is."""
+    if is_faster := device.type == "cpu" and not _has_amx():
+        lm.set_attn_implementation("eager")
+    return is_faster
 
 
 def _has_amx() -> bool:

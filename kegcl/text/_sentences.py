@@ -10,30 +10,40 @@ import torch
 from scipy import sparse
 
 from kegcl._io.ragged import Ragged
-from kegcl._runtime.hardware import best_device
+from kegcl._runtime.hardware import best_device, uses_bfloat16
 from kegcl._runtime.messages import progress
 from kegcl._runtime.onednn import use_onednn
+from kegcl.text._backbone import prefer_plain_attention
 from kegcl.text._pretrained import load_encoder, load_tokenizer, token_limit
 from kegcl.text._sentence_usage import Usage, read_usage
 from kegcl.text._stored import load_weights, save_architecture, save_weights, stored_encoder
 
 _PARAMETER = "sentence_encoder.name"
-_TOKENS_A_BATCH, _PADDING_A_BATCH = 2048, 48
+# The most tokens of a batch, and the most padding. A GPU pays for each batch, a CPU for each token.
+_CPU_BATCH, _GPU_BATCH = (2048, 48), (32_768, 4096)
 
 
 class SentenceEncoder:
     """Unit vectors from a Hugging Face encoder, pooled and prompted as its makers say."""
 
     def __init__(
-        self, name: str, *, device: torch.device | str | None = None, encoder: Any = None
+        self,
+        name: str,
+        *,
+        device: torch.device | str | None = None,
+        encoder: Any = None,
+        _precision: str = "float32",
     ) -> None:
         """`encoder` takes the place of the weights that `name` has."""
-        self._device = device or best_device()
+        self._device = torch.device(device or best_device())
         self._tokenizer = load_tokenizer(name, parameter=_PARAMETER)
         self._limit = token_limit(name, parameter=_PARAMETER)
         self._usage = read_usage(name, parameter=_PARAMETER)
         encoder = encoder or load_encoder(name, parameter=_PARAMETER)
         self._encoder = encoder.to(self._device).eval()
+        if uses_bfloat16(_precision, self._device):
+            self._encoder.bfloat16()
+            prefer_plain_attention(self._encoder, self._device)
         use_onednn(self._encoder)
         self.width: int = encoder.config.hidden_size
 
@@ -66,7 +76,8 @@ class SentenceEncoder:
             ]
             unpooled = len(marks) - marks[-1]
         with progress(label=label, unit="texts", total=len(row)) as bar:
-            for batch in _batches(list(map(len, tokens))):
+            limits = _CPU_BATCH if self._device.type == "cpu" else _GPU_BATCH
+            for batch in _batches(list(map(len, tokens)), *limits):
                 vectors[batch] = self._vectors([tokens[index] for index in batch], unpooled)
                 bar.update(len(batch))
         return vectors[[row[text] for text in texts]]
@@ -90,7 +101,7 @@ class SentenceEncoder:
         ids = torch.tensor([each + [pad] * (longest - len(each)) for each in tokens])
         mask = torch.arange(longest) < torch.tensor([[len(each)] for each in tokens])
         ids, mask = ids.to(self._device), mask.to(self._device)
-        states = self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        states = self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
         mask[:, :unpooled] = False
         return torch.nn.functional.normalize(self._usage.pool(states, mask)).cpu().numpy()
 
@@ -111,13 +122,13 @@ def encode_both(
     return vectors[: len(documents)], vectors[len(documents) :]
 
 
-def _batches(lengths: list[int]) -> Iterator[list[int]]:
+def _batches(lengths: list[int], most_tokens: int, most_padding: int) -> Iterator[list[int]]:
     """Texts in order of length, padded only where that costs less than one more batch."""
     batch: list[int] = []
     tokens = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         padded = len(batch) * lengths[index]
-        is_full = padded + lengths[index] > _TOKENS_A_BATCH or padded - tokens > _PADDING_A_BATCH
+        is_full = padded + lengths[index] > most_tokens or padded - tokens > most_padding
         if batch and is_full:
             yield batch
             batch, tokens = [], 0

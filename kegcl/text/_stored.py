@@ -24,9 +24,15 @@ def language_model_folder(folder: Path) -> Path:
     return folder / "lm"
 
 
-def save_module(folder: Path, module: nn.Module, lm: Any, tokenizer: Any) -> None:
-    """Any module that is built around the language model `lm`."""
-    save_weights(folder, module)
+def save_module(
+    folder: Path, module: nn.Module, lm: Any, tokenizer: Any, *, whole: bool = True
+) -> None:
+    """Any module that is built around the language model `lm`, if not `whole` without its base."""
+    if whole:
+        save_weights(folder, module)
+    else:
+        with tensors_path(folder / _WEIGHTS) as scratch:
+            save_file(_not_pretrained(module, lm), scratch)
     save_architecture(language_model_folder(folder), lm, tokenizer)
 
 
@@ -38,12 +44,6 @@ def save_architecture(folder: Path, encoder: Any, tokenizer: Any) -> None:
 def save_weights(folder: Path, module: nn.Module) -> None:
     with tensors_path(folder / _WEIGHTS) as scratch:
         save_model(module, str(scratch))
-
-
-def save_without(folder: Path, module: nn.Module, base: nn.Module) -> None:
-    """All weights but the pretrained ones of `base`, which is a part of `module`."""
-    with tensors_path(folder / _WEIGHTS) as scratch:
-        save_file(_not_pretrained(module, base), scratch)
 
 
 def load_without(folder: Path, module: nn.Module, base: nn.Module) -> None:

@@ -1,7 +1,7 @@
 """Saying why training cannot go on."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -10,6 +10,16 @@ import torch
 from torch import Tensor, nn
 
 from kegcl.errors import KegclError
+from kegcl.params import TrainParams
+
+
+def memory_advice(params: TrainParams, savers: Sequence[str]) -> str:
+    smaller_batches = (
+        f"lower train.batch_size ({params.batch_size}) and raise train.accumulation_steps "
+        f"({params.accumulation_steps})"
+    )
+    advice = [smaller_batches] * (params.batch_size > 1) + [*savers]
+    return ", or ".join(advice) or "use a smaller model"
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from kegcl._runtime.hardware import Device, _device_name, _usable_device, uses_bfloat16
+from kegcl._runtime.hardware import Device, _device_name, _usable_device, _with_tf32, uses_bfloat16
 from kegcl.params import TrainParams
 from kegcl.training._faults import non_finite_error
 from kegcl.training.processes import from_all, this_process
@@ -58,7 +58,10 @@ class Stepper:
         """Learn from (batch, share of the step's examples), after `taken` earlier steps."""
         totals: dict[str, Any] = {}
         for at, (batch, share) in enumerate(batches, start=1):
-            with nullcontext() if at == len(batches) else self._unsynced():
+            with (
+                nullcontext() if at == len(batches) else self._unsynced(),
+                _with_tf32(self._bfloat16 and self.device.type == "cuda"),
+            ):
                 losses = self._losses(self._shared_model, batch)
                 (losses["loss"] * share).backward()
             totals = {name: totals.get(name, 0) + share * losses[name].detach() for name in losses}

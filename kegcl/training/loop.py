@@ -17,7 +17,7 @@ from kegcl._runtime.hardware import Device
 from kegcl._runtime.messages import note, progress
 from kegcl.errors import KegclError
 from kegcl.params import TrainParams
-from kegcl.training._faults import explained_out_of_memory
+from kegcl.training._faults import explained_out_of_memory, memory_advice
 from kegcl.training._hooks import Hook, TrainingState
 from kegcl.training._stepper import Stepper
 from kegcl.training.checkpoints import Checkpoint, Checkpoints
@@ -66,15 +66,7 @@ def fit(
     Under torchrun or `processes.launch`, all processes follow one plan and average their gradients.
     `data.batch` gives each its part of a batch, and `validate` gives all the same results.
     """
-    smaller_batches = (
-        f"lower train.batch_size ({params.batch_size}) and raise train.accumulation_steps "
-        f"({params.accumulation_steps})"
-    )
-    advice = [smaller_batches] * (params.batch_size > 1) + [*memory_savers]
-    with (
-        explained_out_of_memory(", or ".join(advice) or "use a smaller model"),
-        ExitStack() as stack,
-    ):
+    with explained_out_of_memory(memory_advice(params, memory_savers)), ExitStack() as stack:
         steps = _Steps(data, params, seed, prefetch)
         stepper = Stepper(
             model,

@@ -8,9 +8,10 @@ import torch
 import transformers
 
 from kegcl._io.ragged import Ragged
-from kegcl.text._adapters import add_adapters, halve_frozen_weights, merge_adapters
+from kegcl.text._adapters import add_adapters, merge_adapters
 from kegcl.text._backbone import TextEncoder
 from kegcl.text._families import PACKABLE, is_decoder
+from kegcl.text._fixed_weights import fuse_products, halve_frozen_weights
 from kegcl.text._layouts import LAYOUTS
 from kegcl.text._pretrained import model_class
 from kegcl.text._stored import load_weights, save_weights, stored_encoder
@@ -166,7 +167,8 @@ def test_the_fused_product_is_the_formula(target):
     w, b, down, up = (each.detach().clone().requires_grad_() for each in layers.parameters())
     x, dy = (torch.randint(-1, 2, (2, 3, width)).float() for width in (4, 3))
     expected = (x := x.requires_grad_()) @ w.T + b + 2 * x @ down.T @ up.T
-    halve_frozen_weights(layers, torch.device(target))
+    halve_frozen_weights(layers)
+    fuse_products(layers, torch.device(target))
     layers = copy.deepcopy(layers)
     got, learnt = layers(x).float(), [each for each in layers.parameters() if each.requires_grad]
     close(got, expected, 0)

@@ -18,6 +18,7 @@ from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.scoring import ScoredBatch, score_batch
 from kegcl.qa._modeling.stored_examples import reads_subgraphs
+from kegcl.text._formats import UNTAGGED
 
 # The gradient proposes this many routes beyond those wanted, and removing each one decides.
 _SPARE_ROUTES = 9
@@ -73,7 +74,7 @@ class EdgeEffects:
         edges = examples.contexts.stated_edges
         #: For each choice, the edges that its context states.
         self._stated = [
-            set() if edges is None else {*edges[pair].tolist()} - {-1} for pair in self.pairs
+            set() if edges is None else {*edges[pair].tolist()} - {UNTAGGED} for pair in self.pairs
         ]
         self._edge_counts = np.array([len(self._subgraphs.head[pair]) for pair in self.pairs])
         with torch.enable_grad():

@@ -1,6 +1,7 @@
 """The concepts that each question and its choices mention."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,11 +35,27 @@ def save_groundings(path: Path, groundings: Sequence[Grounding]) -> None:
 
 def load_groundings(path: Path) -> list[Grounding]:
     table, _ = _GROUNDINGS.read(path)
+    by_question = table["choices"].combine_chunks()
+    choices = iter(_mentions(by_question.flatten()))
     return [
-        Grounding(
-            row["id"],
-            [Mention(**mention) for mention in row["question"]],
-            [[Mention(**mention) for mention in choice] for choice in row["choices"]],
+        Grounding(name, question, [*islice(choices, count)])
+        for name, question, count in zip(
+            table["id"].to_pylist(),
+            _mentions(table["question"].combine_chunks()),
+            by_question.value_lengths().to_pylist(),
+            strict=True,
         )
-        for row in table.to_pylist()
     ]
+
+
+def main_concepts(mentions: Sequence[Mention]) -> list[int]:
+    """The concepts that stand for as much of a choice as any does."""
+    longest = max((each.end - each.start for each in mentions), default=0)
+    return [each.concept for each in mentions if each.end - each.start == longest]
+
+
+def _mentions(lists: pa.ListArray) -> list[list[Mention]]:
+    """By columns, which is several times as fast as making a dictionary of each."""
+    fields = (each.to_numpy().tolist() for each in lists.flatten().flatten())
+    mentions = map(Mention._make, zip(*fields, strict=True))
+    return [[*islice(mentions, count)] for count in lists.value_lengths().to_numpy().tolist()]

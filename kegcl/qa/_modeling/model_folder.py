@@ -19,9 +19,8 @@ from kegcl.text._stored import (
     language_model_folder,
     load_weights,
     load_without,
-    save_architecture,
+    save_module,
     save_weights,
-    save_without,
     stored_config,
     stored_encoder,
 )
@@ -57,11 +56,8 @@ def save_qa_model(
 ) -> None:
     """Without `knowledge`, the folder can score preprocessed questions but not new ones."""
     lm = model.text.lm
-    save_architecture(tokenizer_folder(folder), lm, tokenizer)
-    if base := base_of(lm, model.params.lm.name) if model.params.lm._is_adapted else None:
-        save_without(folder, model, lm)
-    else:
-        save_weights(folder, model)
+    base = base_of(lm, model.params.lm.name) if model.params.lm._is_adapted else None
+    save_module(folder, model, lm, tokenizer, whole=not base)
     for source, target in zip(knowledge or (), KnowledgeFiles.of_model(folder), strict=False):
         if source.is_dir():
             shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)

@@ -1,13 +1,14 @@
 """Training KE-GCL on preprocessed questions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kegcl._runtime.hardware import Device, _usable_device, uses_bfloat16
 from kegcl._runtime.messages import warn
@@ -21,14 +22,15 @@ from kegcl.qa._modeling.reasoner import GraphReasoner
 from kegcl.qa._modeling.scoring import predict, require_layout, score_batch
 from kegcl.text._families import require_usable
 from kegcl.text._pretrained import load_encoder
+from kegcl.training._faults import explained_out_of_memory, memory_advice
 from kegcl.training._hooks import Hook
 from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.history import History
 from kegcl.training.loop import fit
-from kegcl.training.processes import from_first, this_process
+from kegcl.training.processes import from_first, tell, this_process
 from kegcl.training.statistics import beats_guessing
 
-_QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING = 500, 48
+_QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING, _QUESTIONS_FOR_SIZES = 500, 48, 16
 # Of the variety before training. A collapse takes away about 99% of it.
 _COLLAPSED = 0.03
 
@@ -79,16 +81,12 @@ def train_model(
     """
     model = model or new_model(params, train)
     target = _usable_device(device)
-    in_bfloat16 = _arrange(model, target, params.train.precision)
-    precision = partial(torch.autocast, target.type, torch.bfloat16, enabled=in_bfloat16)
-    if model._centering:
-        parts = np.array_split(_spaced(train, _QUESTIONS_FOR_CENTERING), 12)
+    with explained_out_of_memory(memory_advice(params.train, _memory_savers(params))):
+        precision = arrange(model, train, target)
         with precision():
-            z = [score_batch(model.to(target), train, part).z for part in parts if len(part)]
-        model._centering.start_from(torch.cat(z))
-
-    with precision():
-        variety = _variety(model.to(target), dev)
+            if model._centering:
+                model._centering.start_from(_vectors(model, train, _QUESTIONS_FOR_CENTERING))
+            variety = _variety(model, dev)
 
     def validate() -> dict[str, float]:
         if layer := model._centering:  # each process has followed its own part of the last batch
@@ -147,12 +145,32 @@ def _spaced(examples: Examples, most: int) -> np.ndarray:
     return np.arange(0, count, math.ceil(count / most))
 
 
-def _arrange(model: KegclModel, device: torch.device, precision: str) -> bool:
-    """Make the model ready to train there, and say whether that will be in bfloat16."""
-    if in_bfloat16 := uses_bfloat16(precision, device):
-        adapted, packed = model.params.lm._is_adapted, model.params.lm.layout == "packed"
-        model.text._arrange_for_bfloat16(device, adapted=adapted, packed=packed)
-    return in_bfloat16
+def _vectors(model: KegclModel, examples: Examples, most: int) -> Tensor:
+    """z for the choices of at most that many questions, read a few at a time."""
+    chosen = _spaced(examples, most)
+    parts = np.array_split(chosen, math.ceil(len(chosen) / 4))
+    return torch.cat([score_batch(model, examples, part).z for part in parts])
+
+
+def arrange(model: KegclModel, examples: Examples, device: torch.device) -> Callable[[], Any]:
+    """Make the model ready to train there. Within the result, it scores as it will train."""
+    lm = model.params.lm
+    if in_bfloat16 := uses_bfloat16(model.params.train.precision, device):
+        model.text._arrange_for_bfloat16(
+            device, adapted=lm._is_adapted, packed=lm.layout == "packed"
+        )
+    model.to(device)
+    precision = partial(torch.autocast, device.type, torch.bfloat16, enabled=in_bfloat16)
+    if lm.quantized and lm._is_adapted and device.type == "cpu":
+        from kegcl.text._fixed_weights import QuantizedProduct, quantize_products
+
+        if QuantizedProduct.works():
+            with precision():
+                quantize_products(
+                    model.text.lm, partial(_vectors, model, examples, _QUESTIONS_FOR_SIZES)
+                )
+            tell("The fixed weights multiply in 8 bits.")
+    return precision
 
 
 def chance_warning(history: History, dev: Examples) -> str | None:

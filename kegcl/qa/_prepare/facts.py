@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from kegcl._io.ragged import Ragged
 from kegcl.knowledge.graph import Fact, KnowledgeGraph, Mention
 from kegcl.knowledge.terms import normalize_term, relation_text, term_text
 from kegcl.qa._data.contexts import StatedFact
 from kegcl.qa._data.findings import Findings
+from kegcl.qa._data.groundings import main_concepts
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
-from kegcl.qa._prepare.hints import main_concepts
+
+_PAIRS_A_CHUNK = 4096
 
 
 class _Link(NamedTuple):
@@ -31,15 +35,11 @@ def best_facts(findings: Findings, count: int) -> list[list[StatedFact]] | None:
     A fact is better when more choices are linked to its concept of the question in the same way,
     then in any way, and then when that concept is more like the question. No answer is read.
     """
-    subgraphs, stated, pair = findings.subgraphs, [], 0
-    if not count or subgraphs is None:
+    if not count or findings.subgraphs is None:
         return None
+    stated, unread = [], _links(findings, findings.subgraphs)
     for question, grounding in zip(findings.questions, findings.groundings, strict=True):
-        links = [
-            list(_links(findings, subgraphs, pair + at, mentions))
-            for at, mentions in enumerate(grounding.choices)
-        ]
-        pair += len(links)
+        links = [*islice(unread, len(question.choices))]
         alike = Counter(key for own in links for key in {(each.asked, each.way) for each in own})
         linked = Counter(key for own in links for key in {each.asked for each in own})
         for choice, mentions, own in zip(question.choices, grounding.choices, links, strict=True):
@@ -60,19 +60,33 @@ def best_facts(findings: Findings, count: int) -> list[list[StatedFact]] | None:
     return stated
 
 
-def _links(
-    findings: Findings, subgraphs: Subgraphs, pair: int, mentions: list[Mention]
-) -> Iterator[_Link]:
-    concept, head, tail = subgraphs.concept[pair], subgraphs.head[pair], subgraphs.tail[pair]
-    is_asked = subgraphs.node_type[pair] == NodeType.QUESTION
-    is_choice = (concept[:, None] == main_concepts(mentions)).any(axis=1)
-    edges = np.flatnonzero(is_asked[head] & is_choice[tail] | is_asked[tail] & is_choice[head])
-    head, tail, relation = head[edges], tail[edges], subgraphs.relation[pair][edges]
-    facts = findings.graph.facts(findings.graph.find_edges(concept[head], concept[tail], relation))
-    asked = np.where(is_asked[head], head, tail)
-    ways = zip(relation.tolist(), is_asked[head].tolist(), strict=True)
-    relevance = subgraphs.question_similarity[pair][asked].tolist()
-    return map(_Link, edges.tolist(), concept[asked].tolist(), ways, relevance, facts)
+def _links(findings: Findings, subgraphs: Subgraphs) -> Iterator[list[_Link]]:
+    """Those of each pair in turn."""
+    choices = [main_concepts(one) for each in findings.groundings for one in each.choices]
+    for start in range(0, len(choices), _PAIRS_A_CHUNK):
+        own = Ragged.from_rows(choices[start : start + _PAIRS_A_CHUNK])
+        part = subgraphs.take(start + np.arange(len(own)))
+        nodes, pair = part.concept, part.head.row_of_value
+        size = np.int64(len(findings.graph.concepts))
+        is_choice = np.isin(
+            nodes.row_of_value * size + nodes.values, own.row_of_value * size + own.values
+        )
+        is_asked = part.node_type.values == NodeType.QUESTION
+        head, tail = (end.values + nodes.offsets[pair] for end in (part.head, part.tail))
+        edges = np.flatnonzero(is_asked[head] & is_choice[tail] | is_asked[tail] & is_choice[head])
+        head, tail, relation, pair = (at[edges] for at in (head, tail, part.relation.values, pair))
+        asked = np.where(is_asked[head], head, tail)
+        found = findings.graph.find_edges(nodes.values[head], nodes.values[tail], relation)
+        links = map(
+            _Link,
+            (edges - part.head.offsets[pair]).tolist(),
+            nodes.values[asked].tolist(),
+            zip(relation.tolist(), is_asked[head].tolist(), strict=True),
+            part.question_similarity.values[asked].tolist(),
+            findings.graph.facts(found),
+        )
+        for count in np.bincount(pair, minlength=len(own)).tolist():
+            yield [*islice(links, count)]
 
 
 def _names_of_whole(graph: KnowledgeGraph, choice: str, mentions: list[Mention]) -> set[str]:

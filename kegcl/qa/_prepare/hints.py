@@ -9,9 +9,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from kegcl._io.ragged import Ragged, offsets_from_lengths
-from kegcl.knowledge.graph import Mention
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, similarities
-from kegcl.qa._data.groundings import Grounding
+from kegcl.qa._data.groundings import Grounding, main_concepts
 from kegcl.qa._data.subgraphs import NodeType
 
 _BEST_NEIGHBORS = 3
@@ -95,12 +94,6 @@ class HintFinder:
     def _similarities(self, concepts: Ragged, queries: np.ndarray) -> np.ndarray:
         rows = concepts.with_values(self._vector_row[concepts.values])
         return similarities(self._vectors, rows, queries)
-
-
-def main_concepts(mentions: Sequence[Mention]) -> list[int]:
-    """The concepts that stand for as much of a choice as any does."""
-    longest = max((each.end - each.start for each in mentions), default=0)
-    return [each.concept for each in mentions if each.end - each.start == longest]
 
 
 def _by_question(by_pair: Ragged, first_pair: np.ndarray) -> Ragged:

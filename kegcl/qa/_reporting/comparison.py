@@ -57,7 +57,11 @@ def compare_runs(runs: Sequence[RunRecord], *, split: str = "dev") -> Comparison
 
 def untrained_similarity(runs: Sequence[RunRecord], split: str) -> float | None:
     """Under the baseline's sentence encoder, if any run with that encoder recorded it."""
-    alike = (run for run in runs if run.params.sentence_encoder == runs[0].params.sentence_encoder)
+    alike = (
+        run
+        for run in runs
+        if run.params.sentence_encoder.name == runs[0].params.sentence_encoder.name
+    )
     recorded = (run.splits[split].untrained_similarity for run in alike)
     return next((each for each in recorded if each is not None), None)
 
