@@ -212,7 +212,7 @@ class LanguageModelParams(Section):
     dropout: Share | None
     learning_rate: Positive
     gradient_checkpointing: bool = False
-    layout: Annotated[Literal["pair", "packed"], ANY_CASE] = "pair"
+    layout: Annotated[Literal["pair", "packed", "open"], ANY_CASE] = "pair"
     lora_rank: Count | None = None
     centered: bool = False
     quantized: bool = False
@@ -331,7 +331,7 @@ def load_params(path: str | Path = Path("params.yaml")) -> Params:
         require_passed_on("knowledge.columns for a glossary", path)
     if not params.graph.edges:
         require_passed_on("graph.edges: false", path)
-    if params.lm.layout == "packed":
+    if params.lm.layout != "pair":
         require_passed_on("lm.layout: packed", path)
     if params.context.facts:
         require_passed_on("context.facts", path)

@@ -8,10 +8,11 @@ context:
   facts: 1
 lm:
   name: FacebookAI/roberta-base
-  layout: packed
+  layout: open
   centered: true
   frozen_layers: 2
   lora_rank: 16
+  quantized: true
   learning_rate: 3.0e-4
 train:
-  epochs: 2
+  epochs: 1

@@ -3,4 +3,4 @@ lm:
   name: FacebookAI/roberta-large
   frozen_layers: 4
 train:
-  epochs: 3
+  epochs: 2

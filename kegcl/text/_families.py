@@ -44,7 +44,7 @@ def require_usable(config: Any, params: ModelParams) -> None:
     """Refuse what would crash, or would train without a word and learn nothing."""
     lm = params.lm
     require_pooling(config, lm.name, lm.pooling, others="last or mean")
-    if lm.layout == "packed":
+    if lm.layout != "pair":
         _require_packable(config, lm.name, params.context.max_tokens)
     if lm._is_adapted and lm.frozen_layers >= getattr(config, "num_hidden_layers", math.inf):
         raise KegclError("lm.lora_rank: lm.frozen_layers leaves no layer to adapt")
@@ -65,4 +65,4 @@ def _require_packable(config: Any, name: str, max_tokens: int) -> None:
         problem = f"sees {window} tokens at a time, fewer than context.max_tokens"
     else:
         return
-    raise KegclError(f"lm.layout: use pair, not packed. {name} {problem}")
+    raise KegclError(f"lm.layout: use pair, not packed or open. {name} {problem}")

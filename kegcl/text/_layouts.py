@@ -1,5 +1,6 @@
 """How a question and its choices are laid out for a language model, and read back as vectors."""
 
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -121,14 +122,30 @@ class PackedLayout:
     def choice_vectors(self, backbone: "TextEncoder", tokens: Tokens) -> Tensor:
         if (packing := tokens.packing) is None:
             raise ValueError("these tokens were not packed")
-        seen = packing.owner[:, None]
-        sees = (seen == _QUESTION) | (seen == packing.owner[:, :, None])
+        sees = self._sees(packing.owner[:, :, None], packing.owner[:, None])
         states = backbone._directed_states(
             tokens.input_ids, tokens.token_type_ids, packing.positions, sees
         )
         own = embedding(packing.places.clamp(min=0), states.flatten(0, 1))
         return backbone.pool(own, (packing.places >= 0).long())
 
+    def _sees(self, looking: Tensor, seen: Tensor) -> Tensor:
+        """From the owners of two tokens."""
+        return (seen == _QUESTION) | (seen == looking)
+
+
+class OpenLayout(PackedLayout):
+    """As `PackedLayout`, but the question also sees every choice.
+
+    No choice attends to another, and their order changes nothing. But through the question, each
+    one's vector depends on all of them, so they are never parted into several rows.
+    """
+
+    _CHOICE_TOKENS_A_ROW = sys.maxsize
+
+    def _sees(self, looking: Tensor, seen: Tensor) -> Tensor:
+        return super()._sees(looking, seen) | ((looking == _QUESTION) & (seen != _PADDING))
+
 
 PAIRS: Layout = PairLayout()
-LAYOUTS: dict[str, Layout] = {"pair": PAIRS, "packed": PackedLayout()}
+LAYOUTS: dict[str, Layout] = {"pair": PAIRS, "packed": PackedLayout(), "open": OpenLayout()}

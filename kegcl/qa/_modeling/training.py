@@ -156,9 +156,7 @@ def arrange(model: KegclModel, examples: Examples, device: torch.device) -> Call
     """Make the model ready to train there. Within the result, it scores as it will train."""
     lm = model.params.lm
     if in_bfloat16 := uses_bfloat16(model.params.train.precision, device):
-        model.text._arrange_for_bfloat16(
-            device, adapted=lm._is_adapted, packed=lm.layout == "packed"
-        )
+        model.text._arrange_for_bfloat16(device, adapted=lm._is_adapted, packed=lm.layout != "pair")
     model.to(device)
     precision = partial(torch.autocast, device.type, torch.bfloat16, enabled=in_bfloat16)
     if lm.quantized and lm._is_adapted and device.type == "cpu":

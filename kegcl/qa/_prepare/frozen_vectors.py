@@ -31,7 +31,7 @@ class ContextEncoder:
         layout, budget = LAYOUTS[contexts.layout], _TOKENS_A_BATCH.get(self._device.type, 2048)
         # A unit is the pairs that share a row. Units of one length need no padding.
         starts = np.arange(len(vectors))
-        if contexts.layout == "packed":
+        if contexts.layout != "pair":
             starts = np.flatnonzero(np.array(contexts.ids) != ["", *contexts.ids[:-1]])
         counts, by_length = np.diff(starts, append=len(vectors)), defaultdict(list)
         for unit, length in enumerate(layout.widths(contexts.token_type_ids, starts).tolist()):
