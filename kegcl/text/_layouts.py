@@ -43,6 +43,9 @@ class Tokens(Tensors):
 class Layout(Protocol):
     """Nothing outside a layout may assume that a row of the input is one choice."""
 
+    #: Whether a choice's vector depends on the other choices.
+    couples_choices: bool
+
     def widths(self, token_type_ids: Ragged, first_pair: np.ndarray) -> np.ndarray:
         """How long each question's rows are, so that batches can be made with little padding."""
 
@@ -57,6 +60,8 @@ class Layout(Protocol):
 
 class PairLayout:
     """A sequence for each choice, with the question repeated in each. Shapes: [choices, tokens]."""
+
+    couples_choices = False
 
     def widths(self, token_type_ids: Ragged, first_pair: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(token_type_ids.lengths, first_pair)
@@ -84,6 +89,7 @@ class PackedLayout:
     Shapes: [rows, tokens].
     """
 
+    couples_choices = False
     # Attention costs the square of a row's length, so very many choices take several rows.
     _CHOICE_TOKENS_A_ROW = 256
 
@@ -141,6 +147,7 @@ class OpenLayout(PackedLayout):
     one's vector depends on all of them, so they are never parted into several rows.
     """
 
+    couples_choices = True
     _CHOICE_TOKENS_A_ROW = sys.maxsize
 
     def _sees(self, looking: Tensor, seen: Tensor) -> Tensor:

@@ -30,7 +30,9 @@ ASKED = question(
 )
 
 
-@pytest.fixture(scope="module", params=[("packed", "kegcl"), ("pair", "none")], ids="-".join)
+@pytest.fixture(
+    scope="module", params=[("packed", "kegcl"), ("open", "kegcl"), ("pair", "none")], ids="-".join
+)
 def model(request, tmp_path_factory, tiny_lm):
     (graph := tmp_path_factory.mktemp("facts") / "graph.csv").write_text(GRAPH)
     layout, encoder = request.param
@@ -64,18 +66,20 @@ def test_removing_an_edge_is_scoring_a_context_that_never_stated_it(model):
     network, builder, facts = model._model, model._preparation[1], best_facts(findings, 2)
     scored = score_batch(network, examples, np.array([0]))
     removals = [(at, [fact.edge]) for at, stated in enumerate(facts) for fact in stated]
-    drops = EdgeEffects(network, examples, 0, scored).drops(removals)
+    drops = (measured := EdgeEffects(network, examples, 0, scored)).drops(removals)
     assert len(drops) == 6
     for (at, (edge,)), drop in zip(removals, drops, strict=True):
         fewer = [[f for f in each if (row, f.edge) != (at, edge)] for row, each in enumerate(facts)]
         contexts = builder.build([ASKED], findings.descriptions, fewer)
         z = score_batch(network, Examples([ASKED], contexts, findings.subgraphs), np.array([0])).z
         assert (z[at] - scored.z[at]).abs().max() > 1e-3
-        graphs = batch_subgraphs(findings.subgraphs, np.array([at]))
+        graphs = batch_subgraphs(findings.subgraphs, np.arange(len(facts)))
         weight = z.new_ones(graphs.edge_type.shape)
-        weight[edge] = 0
-        without = network.score_encoded(z[[at]], graphs, weight)
-        assert drop == pytest.approx(float(scored.scores[at] - without), abs=1e-5)
+        weight[findings.subgraphs.head.offsets[at] + edge] = 0
+        without = network.score_encoded(z, graphs, weight).detach()
+        assert drop == pytest.approx(float(scored.scores[at] - without[at]), abs=1e-5)
+        expected = float(without.softmax(0)[at])
+        assert measured.probability_without(at, (edge,)) == pytest.approx(expected, abs=1e-6)
 
     # Every stated fact that helps is shown, whether or not a graph network reads it too.
     shown = model.explain(ASKED.text, ASKED.choices, paths=20).paths

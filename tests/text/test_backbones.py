@@ -87,9 +87,25 @@ def test_a_choice_depends_on_its_question_and_not_on_other_choices_or_their_orde
     close(vectors(text, [([], [[4, 5], tokens])])[1], plain_states(text, tokens).mean(0))
 
 
+@pytest.mark.parametrize("kind", sorted(PACKABLE - {*DECODERS}))
+@torch.no_grad()
+def test_under_an_open_question_choices_meet_only_through_it(kind):
+    text, (stem, choices) = backbone(kind), QUESTIONS[0]
+    together = vectors(text, QUESTIONS, "open")
+    backwards = [(stem, choices[::-1]) for stem, choices in QUESTIONS[::-1]]
+    close(vectors(text, backwards, "open").flip(0), together)
+    close(vectors(text, QUESTIONS[1:], "open"), together[3:])
+    close(vectors(text, [([], choices)], "open"), vectors(text, [([], choices)], "packed"))
+    # With one choice, it is a pair.
+    alone = vectors(text, [(stem, choices[:1])], "open")[0]
+    assert (alone - together[0]).abs().max() > 1e-3
+    if getattr(text.lm.config, "type_vocab_size", 0) < 2:
+        close(alone, plain_states(text, stem + choices[0])[len(stem) :].mean(0))
+
+
 @pytest.mark.parametrize("kind", DECODERS)
 @torch.no_grad()
-def test_for_a_decoder_both_layouts_are_one_sequence_for_each_choice(kind):
+def test_for_a_decoder_every_layout_is_one_sequence_for_each_choice(kind):
     text = backbone(kind, "last")
     plain = [plain_states(text, stem + own)[-1] for stem, choices in QUESTIONS for own in choices]
     for layout in LAYOUTS:

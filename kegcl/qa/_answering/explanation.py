@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
 from scipy.special import softmax
 from torch import Tensor
 
-from kegcl._io.ragged import offsets_from_lengths
+from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl.qa._answering.results import Answer, Explanation, FactPath
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.questions import Question
@@ -32,6 +32,21 @@ class Route(NamedTuple):
     edges: tuple[int, ...]
 
 
+class _Pass(NamedTuple):
+    """One choice that is scored anew, after `edges` were taken from `choice`."""
+
+    removal: int
+    choice: int
+    edges: tuple[int, ...]
+    scored: int
+    #: Whether the language model had read any of those edges.
+    is_read: bool
+
+    @property
+    def gone(self) -> tuple[int, ...]:
+        return self.edges if self.scored == self.choice else ()
+
+
 def new_answer(question: Question, scores: np.ndarray) -> Answer:
     return Answer(question, scores.tolist(), softmax(scores.astype(float)).tolist())
 
@@ -46,14 +61,13 @@ def explain(
     if not (reads_subgraphs(model.params) and paths):
         return Explanation(new_answer(question, scores), evidence, [[] for _ in question.choices])
     effects = EdgeEffects(model, examples, at, scored)
-    alone = np.eye(len(question.choices))
     found = [
         [
             FactPath(
                 concepts=[evidence.choices[choice].nodes[node].concept for node in route.nodes],
                 facts=[evidence.choices[choice].facts[edge] for edge in route.edges],
                 effect=drop,
-                probability_without=float(softmax(scores - drop * alone[choice])[choice]),
+                probability_without=effects.probability_without(choice, route.edges),
             )
             for route, drop in routes
         ]
@@ -76,6 +90,7 @@ class EdgeEffects:
         self._stated = [
             set() if edges is None else {*edges[pair].tolist()} - {UNTAGGED} for pair in self.pairs
         ]
+        self._measured: dict[tuple[int, tuple[int, ...]], np.ndarray] = {}
         self._edge_counts = np.array([len(self._subgraphs.head[pair]) for pair in self.pairs])
         with torch.enable_grad():
             weight = self._z.new_ones(graphs.edge_type.shape, requires_grad=True)
@@ -87,40 +102,50 @@ class EdgeEffects:
         #: For each choice, ∂ score / ∂ weight of each edge. The context node's edges come last.
         self.gradients = np.split(gradient.cpu().numpy(), self._edge_counts.cumsum())[:-1]
 
-    @torch.no_grad()
     def drops(self, removals: Sequence[tuple[int, Sequence[int]]]) -> list[float]:
         """For each (choice, edges), how far the choice's score falls without those edges."""
-        drops = []
-        for start in range(0, len(removals), _GRAPHS_A_BATCH):
-            part = removals[start : start + _GRAPHS_A_BATCH]
-            choices = [choice for choice, _ in part]
-            graphs = batch_subgraphs(self._subgraphs, self.pairs[choices]).to(self._z.device)
-            first_edge = offsets_from_lengths(self._edge_counts[choices]).tolist()
-            weight = self._z.new_ones(graphs.edge_type.shape)
-            weight[[first_edge[at] + edge for at, each in enumerate(part) for edge in each[1]]] = 0
-            scores = self._model.score_encoded(self._unread(part), graphs, weight)
-            drops += (self.scores[choices] - scores.cpu().numpy()).tolist()
-        return drops
+        wanted = [(choice, tuple(edges)) for choice, edges in removals]
+        part: list[_Pass] = []
+        for number, (choice, edges) in enumerate(wanted, 1):
+            self._measured[choice, edges] = self.scores.copy()
+            is_read = bool(self._stated[choice] & {*edges})
+            others = (
+                range(len(self.pairs)) if is_read and self._layout.couples_choices else [choice]
+            )
+            part += [_Pass(number, choice, edges, at, is_read) for at in others]
+            if len(part) >= _GRAPHS_A_BATCH or number == len(wanted):
+                for each, score in zip(part, self._scores(part), strict=True):
+                    self._measured[each.choice, each.edges][each.scored] = score
+                part = []
+        return [float(self.scores[at] - self._measured[at, edges][at]) for at, edges in wanted]
 
-    def _unread(self, removals: Sequence[tuple[int, Sequence[int]]]) -> Tensor:
-        """z for each removal, from its choice's context without the text of those edges."""
-        z, contexts = self._z[[choice for choice, _ in removals]], self._contexts
-        read = [
-            at for at, (choice, edges) in enumerate(removals) if self._stated[choice] & {*edges}
-        ]
-        if not read or contexts.stated_edges is None:
-            return z
-        pairs = self.pairs[[removals[at][0] for at in read]]
-        stated = contexts.stated_edges.take(pairs)
-        kept = np.concatenate(
-            [~np.isin(stated[row], removals[at][1]) for row, at in enumerate(read)]
-        )
+    def probability_without(self, choice: int, edges: tuple[int, ...]) -> float:
+        """For a removal that `drops` has measured."""
+        return float(softmax(self._measured[choice, edges].astype(float))[choice])
+
+    @torch.no_grad()
+    def _scores(self, passes: list[_Pass]) -> list[float]:
+        choices = [each.scored for each in passes]
+        graphs = batch_subgraphs(self._subgraphs, self.pairs[choices]).to(self._z.device)
+        first_edge = offsets_from_lengths(self._edge_counts[choices]).tolist()
+        weight = self._z.new_ones(graphs.edge_type.shape)
+        weight[[first_edge[at] + edge for at, each in enumerate(passes) for edge in each.gone]] = 0
+        z = self._z[choices]
+        if read := [at for at, each in enumerate(passes) if each.is_read]:
+            z[read] = self._unread([passes[at] for at in read])
+        return self._model.score_encoded(z, graphs, weight).tolist()
+
+    def _unread(self, passes: list[_Pass]) -> Tensor:
+        """z for each, from a context without the text of what is gone."""
+        pairs, contexts = self.pairs[[each.scored for each in passes]], self._contexts
+        stated = cast(Ragged, contexts.stated_edges).take(pairs)
+        kept = np.concatenate([~np.isin(stated[row], each.gone) for row, each in enumerate(passes)])
         ids, types = (
             each.take(pairs).where(kept) for each in (contexts.input_ids, contexts.token_type_ids)
         )
-        tokens = self._layout.collate(ids, types, np.zeros_like(pairs), contexts.pad_id)
-        z[read] = self._layout.choice_vectors(self._model.text, tokens.to(z.device))
-        return z
+        rows = np.array([each.removal * self._layout.couples_choices for each in passes])
+        tokens = self._layout.collate(ids, types, rows, contexts.pad_id)
+        return self._layout.choice_vectors(self._model.text, tokens.to(self._z.device))
 
     def _direct_route(self, pair: int, edge: int) -> Route:
         head, tail = int(self._subgraphs.head[pair][edge]), int(self._subgraphs.tail[pair][edge])
