@@ -39,8 +39,7 @@ stages:
       - .kegcl/fingerprints/read_graph.json
       - data/checked
       - ${sources.conceptnet}
-    outs:
-      - data/graph
+    outs: [data/graph]
 
   read_glossary:
     cmd: python -m stages.read_glossary
@@ -49,8 +48,16 @@ stages:
       - .kegcl/fingerprints/read_glossary.json
       - data/checked
       - ${sources.wiktionary}
-    outs:
-      - data/glossary.parquet
+    outs: [data/glossary.parquet]
+
+  read_corpus:
+    cmd: python -m stages.read_corpus
+    params: [sources.corpus, sentence_encoder]
+    deps:
+      - .kegcl/fingerprints/read_corpus.json
+      - data/checked
+      - ${sources.corpus}
+    outs: [data/corpus]
 
   ground:
     cmd: python -m stages.ground
@@ -59,8 +66,7 @@ stages:
       - .kegcl/fingerprints/ground.json
       - data/questions.parquet
       - data/graph
-    outs:
-      - data/groundings.parquet
+    outs: [data/groundings.parquet]
     metrics:
       - metrics/ground.json: {cache: false}
 
@@ -95,6 +101,16 @@ stages:
     metrics:
       - metrics/retrieve.json: {cache: false}
 
+  search:
+    cmd: python -m stages.search
+    params: [context.sentences, ground, sentence_encoder]
+    deps:
+      - .kegcl/fingerprints/search.json
+      - data/questions.parquet
+      - data/graph
+      - data/corpus
+    outs: [data/sentences]
+
   tokenize:
     cmd: python -m stages.tokenize
     params: [dataset, context, lm.name, lm.layout]
@@ -103,6 +119,7 @@ stages:
       - data/questions.parquet
       - data/descriptions.parquet
       - data/descriptions_without_concept.parquet
+      - data/sentences
       # For context.facts.
       - data/graph
       - data/groundings.parquet
@@ -120,8 +137,7 @@ stages:
       - .kegcl/fingerprints/encode.json
       - data/contexts.parquet
       - data/contexts_without_concept.parquet
-    outs:
-      - data/context_vectors.safetensors
+    outs: [data/context_vectors.safetensors]
 
   train:
     cmd: python -m stages.train
@@ -135,14 +151,15 @@ stages:
       - data/contexts.parquet
       - data/context_vectors.safetensors
       - data/subgraphs
+      - data/sentences
       # The model takes a copy of these, to answer new questions.
+      - data/corpus
       - data/graph
       - data/glossary.parquet
       - data/api_senses.parquet
       - data/sentence_encoder
       - encoders
-    outs:
-      - data/model
+    outs: [data/model]
     plots:
       - metrics/train_curve.csv: {cache: false, x: step, y: loss, title: Training loss}
       - metrics/dev_curve.csv: {cache: false, x: epoch, y: dev_accuracy, title: Dev accuracy}
@@ -160,10 +177,10 @@ stages:
       - data/contexts_without_concept.parquet
       - data/context_vectors.safetensors
       - data/subgraphs
+      - data/sentences
       - data/model
       - encoders
-    outs:
-      - data/predictions.parquet
+    outs: [data/predictions.parquet]
     metrics:
       - metrics/eval.json: {cache: false}
       - metrics/baseline.json: {cache: false}

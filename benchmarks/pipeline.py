@@ -12,9 +12,11 @@ PREPROCESSING = [
     "read_questions",
     "read_graph",
     "read_glossary",
+    "read_corpus",
     "ground",
     "describe",
     "retrieve",
+    "search",
     "tokenize",
     "encode",
 ]

@@ -7,6 +7,8 @@ from .params import load_params as load_params
 from .presets import load_preset as load_preset
 from .qa._answering.answerer import Answerer as Answerer
 from .qa._answering.answerer import load as load
+from .qa._answering.knowledge import Knowledge as Knowledge
+from .qa._answering.knowledge import RankedFact as RankedFact
 from .qa._answering.results import Answer as Answer
 from .qa._answering.results import Explanation as Explanation
 from .qa._api.evaluation import Evaluation as Evaluation

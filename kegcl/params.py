@@ -111,10 +111,15 @@ def _require_one_role(key: str, columns: list[str | int | None]) -> None:
         raise ValueError(f"{key}: column {twice!r} is given twice")
 
 
+#: An empty file. A project that is older than it may lack it.
+_NO_CORPUS = "data/empty-corpus.txt"
+
+
 class SourceParams(Section):
     questions: Name
     conceptnet: Name
     wiktionary: Name
+    corpus: Name = _NO_CORPUS
 
 
 class Address(Section):
@@ -172,6 +177,7 @@ class KnowledgeParams(Section):
     drop_relations: list[Name]
     drop_hubs: list[Name]
     columns: _KnowledgeColumns | None = None
+    synonyms: list[Name] = Field(default_factory=list)
 
 
 class GroundParams(Section):
@@ -202,6 +208,7 @@ class ContextParams(Section):
     max_tokens: Annotated[int, Field(ge=8)]
     max_description_tokens: Annotated[int, Field(ge=0)]
     facts: Annotated[int, Field(ge=0)] = 0
+    sentences: Annotated[int, Field(ge=0, le=100)] = 2
 
 
 class LanguageModelParams(Section):
@@ -236,6 +243,13 @@ class GraphParams(Section):
     bases: Count | None = None
     blocks: Count | None = None
     edges: bool = True
+    relations: Annotated[Literal["fixed", "words"], ANY_CASE] = "fixed"
+
+    @model_validator(mode="after")
+    def _can_read_words(self) -> Self:
+        if self.relations == "words" and self.encoder not in ENCODER_NAMES:
+            raise ValueError("graph.relations: an encoder of your own needs fixed, not words")
+        return self
 
     @model_validator(mode="after")
     def _parts_divide_width(self) -> Self:
@@ -277,6 +291,7 @@ class TrainParams(Section):
     precision: _Precision
     processes: Count = 1
     machines: Count = 1
+    start_from: Name | None = None
 
     @model_validator(mode="after")
     def _has_work_for_each_process(self) -> Self:
@@ -335,4 +350,6 @@ def load_params(path: str | Path = Path("params.yaml")) -> Params:
         require_passed_on("lm.layout: packed", path)
     if params.context.facts:
         require_passed_on("context.facts", path)
+    if params.sources.corpus != _NO_CORPUS:
+        require_passed_on("sources.corpus", path)
     return params

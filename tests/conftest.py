@@ -23,7 +23,10 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "numba"))
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
-PREPROCESSING = "read_questions read_graph read_glossary ground retrieve describe tokenize encode"
+PREPROCESSING = (
+    "read_questions read_graph read_glossary read_corpus ground retrieve describe search tokenize "
+    "encode"
+)
 
 
 def pytest_collection_modifyitems(items):

@@ -66,3 +66,17 @@ class Ragged:
         lengths = self.offsets[rows + 1] - starts
         values = self.values[concatenated_ranges(starts, lengths)]
         return Ragged(values, offsets_from_lengths(lengths))
+
+    def with_rows(self, count: int) -> "Ragged":
+        """Lengthened to `count` rows by empty ones."""
+        return Ragged(self.values, np.pad(self.offsets, (0, count - len(self)), "edge"))
+
+    def inserted(self, row: int, value: int) -> "Ragged":
+        """With `value` first in its row."""
+        values = np.insert(self.values, self.offsets[row], value)
+        return Ragged(values, self.offsets + (np.arange(len(self.offsets)) > row))
+
+    def deleted(self, row: int, place: int) -> "Ragged":
+        """Without `values[place]`, which is in that row."""
+        values = np.delete(self.values, place)
+        return Ragged(values, self.offsets - (np.arange(len(self.offsets)) > row))

@@ -26,7 +26,7 @@ def pipeline_files() -> dict[str, bytes]:
     return {
         name: _HEADING + text.replace(_IN_A_CHECKOUT, _WHEN_INSTALLED)
         for name, text in pipelines.items()
-    } | _copies("stages/**/*.py")
+    } | _copies("stages/**/*.py", "data/empty-corpus.txt")
 
 
 def starting_files() -> dict[str, bytes]:

@@ -64,6 +64,7 @@ def use_onednn(model: nn.Module) -> None:
         return
     for parent in list(model.modules()):
         for name, layer in parent.named_children():
-            is_fit = type(layer) is nn.Linear and layer.weight.device.type == "cpu"
-            if is_fit and (layer.weight.dtype == torch.float32 or FixedProduct.works()):
+            if type(layer) is not nn.Linear or not layer.weight.is_cpu:
+                continue
+            if layer.weight.dtype == torch.float32 or FixedProduct.works():
                 setattr(parent, name, _OneDnnLinear(layer))

@@ -6,13 +6,16 @@ from itertools import islice
 from pathlib import Path
 from textwrap import shorten
 
+from kegcl._io.reading.folders import files_of
 from kegcl._runtime.messages import note
+from kegcl.knowledge._sources.corpora import read_corpus
 from kegcl.knowledge._sources.glossaries import read_glossary
 from kegcl.knowledge._sources.graphs import _read_graph, graph_summary
 from kegcl.knowledge.graph import Fact
 from kegcl.knowledge.terms import term_text
-from kegcl.params import Params
+from kegcl.params import _NO_CORPUS, Params
 from kegcl.qa._data.questions import SPLITS, UNLABELLED, Question
+from kegcl.qa._modeling.warm_start import starting_folder
 from kegcl.qa._reading.official_files import is_placed_by_hand, official_files
 from kegcl.qa._reading.preflight import _checked_questions
 
@@ -24,6 +27,7 @@ _QUICK_BYTES = 200 << 20
 def source_lines(params: Params, *, whole: bool) -> Iterator[str]:
     """Raises for the first fault."""
     read = _checked_questions(params)
+    starting_folder(params)
     _note_limits_of_temporary_runs(params)
     if read:
         yield from _question_lines(params.sources.questions, *read)
@@ -32,11 +36,14 @@ def source_lines(params: Params, *, whole: bool) -> Iterator[str]:
     for title, key, lines in (
         ("Graph", "conceptnet", _graph),
         ("Glossary", "wiktionary", _glossary),
+        *[("Corpus", "corpus", _corpus)] * (params.sources.corpus != _NO_CORPUS),
     ):
         path = Path(getattr(params.sources, key))
         if not all(file.path.exists() for file in official_files(params, key)):
             yield f"{title}: {path} is yet to be downloaded."
-        elif (size := path.stat().st_size) > _QUICK_BYTES and not whole:
+        elif (
+            size := sum(each.stat().st_size for each in files_of([path]))
+        ) > _QUICK_BYTES and not whole:
             yield f"{title}: {path} has {size >> 20:,} MiB, and is not read here without --whole."
         else:
             summary, *rows = lines(path, params)
@@ -59,7 +66,7 @@ def _question_lines(
 
 
 def _graph(path: Path, params: Params) -> list[str]:
-    graph, facts = _read_graph(path, params.knowledge)
+    graph, facts = _read_graph([path], params.knowledge)
     rows = (
         Fact(term_text(row["head"]), row["relation"], term_text(row["tail"]), row["weight"])
         for row in facts.slice(0, _ROWS).to_pylist()
@@ -73,6 +80,11 @@ def _glossary(path: Path, params: Params) -> list[str]:
     terms = Counter(each.headword for part in (first, senses) for each in part)
     summary = f"{terms.total():,} definitions of {len(terms):,} terms"
     return [summary, *(f"{each.headword}: {each.gloss}" for each in first)]
+
+
+def _corpus(path: Path, _: Params) -> list[str]:
+    sentences = read_corpus([path])
+    return [f"{len(sentences):,} sentences", *(each.text for each in sentences[:_ROWS])]
 
 
 def _note_limits_of_temporary_runs(params: Params) -> None:

@@ -11,9 +11,10 @@ from kegcl.cli._models import note_unused_concept, open_model, wiktionary_api
 from kegcl.errors import KegclError
 from kegcl.knowledge._sources.glossaries import read_glossary
 from kegcl.knowledge._sources.graphs import configured_graph
+from kegcl.knowledge._sources.indexed import indexed_corpus
 from kegcl.knowledge.glossary import Glossary, write_glossary
 from kegcl.knowledge.graph import KnowledgeGraph
-from kegcl.params import Params, load_params
+from kegcl.params import _NO_CORPUS, Params, load_params
 from kegcl.qa._data.findings import Evidence
 from kegcl.qa._data.questions import Question
 from kegcl.qa._reading.typed_questions import typed_question
@@ -43,7 +44,12 @@ def _in_project(question: Question, params: Params) -> Evidence:
     from kegcl.text._sentences import SentenceEncoder
 
     api, encoder = wiktionary_api(params), SentenceEncoder(params.sentence_encoder.name)
-    preprocessor = Preprocessor(params, graph, [glossary, api] if api else [glossary], encoder)
+    source, corpus = Path(params.sources.corpus), None
+    if params.context.sentences and params.sources.corpus != _NO_CORPUS:
+        corpus = indexed_corpus([source], encoder)
+    preprocessor = Preprocessor(
+        params, graph, [glossary, api] if api else [glossary], encoder, corpus=corpus
+    )
     return preprocessor.find([question]).evidence(0)
 
 

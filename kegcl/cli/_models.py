@@ -8,9 +8,11 @@ from kegcl import paths
 from kegcl._io.last_good import usable_model
 from kegcl._io.param_files import flat
 from kegcl._runtime.messages import listed, note
+from kegcl.cli._newer_graph import newer_graph
 from kegcl.errors import KegclError
 from kegcl.knowledge.glossary import SenseSource
 from kegcl.params import ModelParams, Params, load_params
+from kegcl.qa._answering.results import Explanation
 from kegcl.qa._data.findings import Evidence
 from kegcl.qa._modeling.model_header import read_model_header
 
@@ -18,20 +20,26 @@ if TYPE_CHECKING:
     from kegcl.qa._answering.answerer import Answerer
 
 
-def open_model(folder: Path) -> "Answerer":
+def open_model(
+    folder: Path, graph: list[Path] | None = None, corpus: list[Path] | None = None
+) -> "Answerer":
     """The project's own model may ask Wiktionary, as its stages do. Any other stays offline."""
     trained = model_params(folder)  # A wrong folder is reported before torch and spaCy load.
     own = folder.resolve() == paths.MODEL.resolve() and Path("params.yaml").is_file()
     api = None
     if own and (current := _current_params(trained)):
         api = wiktionary_api(current)
+        if not graph and (newer := newer_graph(folder, Path(current.sources.conceptnet))):
+            note(
+                f"{newer} is newer than this model's graph; pass it as --graph, or run `dvc repro`"
+            )
 
     # Loading makes millions of lasting objects, and searching them for garbage takes seconds.
     gc.disable()
     try:
         from kegcl.qa._answering.answerer import Answerer
 
-        return Answerer(folder, more_senses=api)
+        return Answerer(folder, more_senses=api, graph=graph or None, corpus=corpus or None)
     finally:
         gc.freeze()
         gc.enable()
@@ -61,6 +69,13 @@ def note_unused_concept(concept: str | None, evidence: Evidence) -> None:
             f"--concept {concept!r} was not used: the glossary lacks it, or "
             "describe.use_question_concept is false"
         )
+
+
+def note_gaps(explanation: Explanation) -> None:
+    if words := explanation.unknown_words:
+        note(f"not in the graph: {listed(words, most=10)}")
+    if not explanation.is_supported:
+        note("no fact or sentence was found that supports this answer")
 
 
 def wiktionary_api(params: Params) -> SenseSource | None:

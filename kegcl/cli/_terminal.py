@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import shorten
 
-from kegcl.qa._answering.results import Explanation
+from kegcl.qa._answering.results import Explanation, FactPath
 from kegcl.qa._data.descriptions import Definition
 from kegcl.qa._data.findings import ChoiceEvidence, Evidence, Span
 
@@ -24,11 +24,14 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
     yield ""
     if paths := explanation.paths[answer.index]:
         yield f"Paths to {answer.text}, and its probability without each:"
-        yield from (f"  {path.probability_without:6.1%}  {path}" for path in paths)
+        yield from (f"  {path.probability_without:6.1%}  {path}{_sources(path)}" for path in paths)
     elif any(choice.nodes for choice in evidence.choices):
         yield f"No path to {answer.text} is shown: none was found that raises its score."
     else:
         yield "The answer rests on the text alone."
+    if explanation.sentences and (cited := explanation.sentences[answer.index]):
+        yield from ["", f"Sentences for {answer.text}, and its probability without each:"]
+        yield from (f"  {s.probability_without:6.1%}  {s.text}  [{s.source}]" for s in cited)
 
     definitions = [evidence.definition, *(choice.definition for choice in evidence.choices)]
     if used := list(dict.fromkeys(_defined(each) for each in definitions if each)):
@@ -43,6 +46,12 @@ def evidence_lines(evidence: Evidence, *, facts: int) -> Iterator[str]:
         yield from ["", f"{choice.label}  {choice.text}"]
         yield from _text_lines(choice.spans, choice.definition)
         yield from _subgraph_lines(choice, facts)
+        yield from (f"  sentence  {each.text}  [{each.source}]" for each in choice.sentences)
+
+
+def _sources(path: FactPath) -> str:
+    names = dict.fromkeys(fact.source for fact in path.facts if fact.source)
+    return f"  [{', '.join(names)}]" if names else ""
 
 
 def _text_lines(spans: list[Span], definition: Definition | None) -> Iterator[str]:

@@ -21,6 +21,22 @@ _Concept = Annotated[
     typer.Option(help="The word to define for the question. By default, its longest concept."),
 ]
 _Model = Annotated[Path, typer.Option(metavar="DIR", help="A trained model's folder.")]
+_Graphs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--graph",
+        metavar="FILE",
+        help="A graph in place of the model's. Repeat it for several files.",
+    ),
+]
+_Corpora = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--corpus",
+        metavar="FILE",
+        help="Sentences or documents in place of the model's. Repeat it likewise.",
+    ),
+]
 
 app = typer.Typer(
     help="Commonsense question answering with KE-GCL. `dvc repro` runs the pipeline.",
@@ -65,11 +81,19 @@ def preset(
     ] = None,
     conceptnet: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="ConceptNet's dump, or your own graph."),
+        typer.Option(
+            "--conceptnet",
+            "--graph",
+            exists=True,
+            help="ConceptNet's dump, your own graph, or a folder of several.",
+        ),
     ] = None,
     wiktionary: Annotated[
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="A Wiktextract dump, or your own glossary."),
+    ] = None,
+    corpus: Annotated[
+        Path | None, typer.Option(exists=True, help="Sentences or documents: a file, or a folder.")
     ] = None,
 ) -> None:
     """Replace params.yaml with a named recipe. An edited one is kept as a copy."""
@@ -80,6 +104,7 @@ def preset(
     from kegcl.qa._reading.preflight import missing_sources
 
     given = {"questions": questions, "conceptnet": conceptnet, "wiktionary": wiktionary}
+    given["corpus"] = corpus
     sources = {key: as_source(path) for key, path in given.items() if path}
     # Metrics name their data set, and other questions are not the sample.
     dataset = {"dataset": "custom"} if questions and name.lower() == "sample" else {}
@@ -157,13 +182,15 @@ def ask(
         typer.Option(dir_okay=False, help="Also draw the subgraphs, in this offline page."),
     ] = None,
     as_json: JsonFlag = False,
+    graph: _Graphs = None,
+    corpus: _Corpora = None,
 ) -> None:
     """Answer one question, and show the paths and definitions behind the answer.
 
     kegcl ask "What is cheese made of?" -c milk -c flour -c rice
     """
     from kegcl.cli._json import explanation_json
-    from kegcl.cli._models import note_unused_concept, open_model
+    from kegcl.cli._models import note_gaps, note_unused_concept, open_model
     from kegcl.cli._terminal import explanation_lines
     from kegcl.qa._reading.typed_questions import typed_question
     from kegcl.qa._reporting.pages import check_page_path, write_answer_page
@@ -172,10 +199,11 @@ def ask(
         typed_question(question, choices, concept, passage)  # before the model's seconds
         if html:
             check_page_path(html)
-        explanation = open_model(model).explain(
+        explanation = open_model(model, graph, corpus).explain(
             question, choices, concept=concept, passage=passage, paths=path_count
         )
         note_unused_concept(concept, explanation.evidence)
+        note_gaps(explanation)
         if html:
             write_answer_page(html, explanation)
     if as_json:
@@ -209,12 +237,14 @@ def predict(
             "By default, the model's own questions.columns; '{}' means the usual names.",
         ),
     ] = None,
+    graph: _Graphs = None,
+    corpus: _Corpora = None,
 ) -> None:
     """Answer a file of questions."""
     from kegcl.cli._predict import predict_file
 
     with one_line_errors():
-        summary = predict_file(file, output, model, columns)
+        summary = predict_file(file, output, model, columns, graph, corpus)
     line = "Wrote {questions:,} predictions to {output}."
     if summary["with_answers"]:
         line += " Accuracy on the {with_answers:,} with answers: {accuracy:.4f}."
@@ -223,6 +253,38 @@ def predict(
         show_json(summary)
     else:
         show_lines([line.format_map(summary)])
+
+
+@app.command()
+def facts(
+    text: Annotated[str, typer.Argument(help="A question, or any other text, in quotes.")],
+    graph: _Graphs = None,
+    corpus: _Corpora = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Use this model's knowledge. With no --graph and no --corpus, data/model.",
+        ),
+    ] = None,
+    count: Annotated[int, typer.Option("--count", "-n", min=1, max=1000)] = 10,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the facts and sentences that bear most on a text. It needs no project and no training.
+
+    kegcl facts "Who directed Night Ferry?" --graph data/sample/films.ttl
+    """
+    from kegcl.cli._facts import find_facts
+
+    with one_line_errors():
+        found = find_facts(text, model, graph, corpus, count)
+    if as_json:
+        show_json({"text": text, "facts": list(map(vars, found))})
+    else:
+        show_lines(
+            f"{each.score:5.2f}  {each.text}" + f"  [{each.source}]" * bool(each.source)
+            for each in found
+        )
 
 
 @app.command()

@@ -188,3 +188,30 @@ def best_neighbors(
             if size:
                 means[at] = np.sort(found[:size])[-count:].mean()
     return means
+
+
+@compiled
+def nearest_signs(signs: np.ndarray, query: np.ndarray, count: int) -> np.ndarray:
+    """The `count` rows that differ from `query` in the fewest bits, the earliest among equals."""
+    distances = np.empty(len(signs), np.int16)
+    at_distance = np.zeros(64 * len(query) + 1, np.int64)
+    for row in range(len(signs)):
+        distance = 0
+        for part in range(len(query)):
+            bits = signs[row, part] ^ query[part]
+            ones = 0
+            while bits:  # which compiles to one instruction
+                bits &= bits - np.uint64(1)
+                ones += 1
+            distance += ones
+        distances[row] = distance
+        at_distance[distance] += 1
+    furthest = np.searchsorted(np.cumsum(at_distance), min(count, len(signs)))
+    spare = count - at_distance[:furthest].sum()
+    found, size = np.empty(count, np.int64), 0
+    for row in range(len(signs)):
+        if distances[row] < furthest or (distances[row] == furthest and spare > 0):
+            spare -= distances[row] == furthest
+            found[size] = row
+            size += 1
+    return found[:size]

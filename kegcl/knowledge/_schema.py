@@ -28,6 +28,8 @@ class NodeTypes:
 
 
 USUAL_NODE_TYPES = NodeTypes()
+#: With a corpus, each sentence that was found for a choice is a node too.
+WITH_SENTENCES = NodeTypes((*NodeTypes.names, "sentence"), (*NodeTypes.anchors, "sentence"))
 SIMILARITIES = ("question_similarity", "choice_similarity")
 #: The features that `retrieve.hints` adds. docs/method.md defines each.
 HINTS = ("is_topic", "is_choice", "topic_similarity", "rest_similarity", "degree", "support")

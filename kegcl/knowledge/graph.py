@@ -1,19 +1,25 @@
 """The knowledge graph store."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kegcl._io.artifacts import TableFormat
-from kegcl.knowledge.terms import normalize_term, relation_text, term_text
+from kegcl.errors import KegclError
+from kegcl.knowledge.terms import bare_name, normalize_term, relation_text, term_text
 from kegcl.params import KnowledgeParams
+
+MAX_CONCEPTS = 60_000_000
+#: The model holds a table with 32 rows for each relation.
+MAX_RELATIONS = 1_000
 
 _CONCEPTS = TableFormat("concepts", 1, pa.schema({"name": pa.string(), "degree": pa.int32()}))
 _EDGES = TableFormat(
@@ -29,6 +35,14 @@ _EDGES = TableFormat(
         }
     ),
 )
+# A graph's folder may lack either of these.
+_SOURCES = TableFormat("edge sources", 1, pa.schema({"source": pa.int16()}))
+_DETAILS = TableFormat(
+    "concept details",
+    1,
+    pa.schema({"concept": pa.int32(), "aliases": pa.list_(pa.string()), "definition": pa.string()}),
+)
+EDGE_COLUMNS = (*_EDGES.schema.names, "source")
 
 
 class Merge(NamedTuple):
@@ -49,10 +63,27 @@ class Fact(NamedTuple):
     def __str__(self) -> str:
         return f"{self.head} —{relation_text(self.relation)}→ {self.tail}"
 
+    @property
+    def source(self) -> str | None:
+        """The name of the file that stated it, where that is known."""
+        return getattr(self, "_file", None)
+
+
+class _SourcedFact(Fact):
+    """It unpacks and compares as a plain one."""
+
+    _file: str | None
+
+    def __repr__(self) -> str:
+        return repr(Fact(*self))
+
 
 @dataclass(frozen=True)
 class KnowledgeGraph:
-    """Concepts, numbered in name order, and edges, each stored once and sorted by their ends."""
+    """Concepts, numbered in name order, and edges, each stored once and sorted by their ends.
+
+    Concepts that were added after it was built come last.
+    """
 
     concepts: list[str]
     #: Facts about each concept, dropped ones included, so that a hub never passes for rare.
@@ -64,6 +95,12 @@ class KnowledgeGraph:
     relation: np.ndarray
     source_relation: np.ndarray
     weight: np.ndarray
+    #: The names of the files, and each edge's place among them. Both are empty where not known.
+    sources: tuple[str, ...] = ()
+    source: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))
+    #: By concept: its other names, spelt as concepts are, and what its source says that it means.
+    aliases: dict[int, list[str]] = field(default_factory=dict)
+    definitions: dict[int, str] = field(default_factory=dict)
 
     @property
     def relations(self) -> list[str]:
@@ -72,43 +109,98 @@ class KnowledgeGraph:
 
     def find_edges(self, head: np.ndarray, tail: np.ndarray, relation: np.ndarray) -> np.ndarray:
         """The numbers of edges that are all in the graph."""
-        return np.searchsorted(self._edge_keys, self._key(head, tail, relation))
+        return np.searchsorted(self._edge_keys, _edge_key(head, tail, relation))
 
     def facts(self, edges: np.ndarray) -> list[Fact]:
         merges = list(self.merges.items())
         columns = (self.head, self.tail, self.source_relation, self.weight)
-        facts = []
+        kind, facts = _SourcedFact if self.sources else Fact, []
         for head, tail, source, weight in zip(*(at[edges].tolist() for at in columns), strict=True):
             name, merge = merges[source]
             start, end = (tail, head) if merge.swaps_ends else (head, tail)
             facts.append(
-                Fact(term_text(self.concepts[start]), name, term_text(self.concepts[end]), weight)
+                kind(term_text(self.concepts[start]), name, term_text(self.concepts[end]), weight)
             )
+        for fact, edge in zip(facts, edges.tolist(), strict=True):
+            if isinstance(fact, _SourcedFact):
+                fact._file = self.sources[self.source[edge]] or None
         return facts
+
+    def _without_edges(self) -> "KnowledgeGraph":
+        none: dict[str, Any] = {name: getattr(self, name)[:0] for name in EDGE_COLUMNS}
+        return replace(self, degree=0 * self.degree, **none)
+
+    def _relation_words(self) -> list[str]:
+        """Each of `relations` as words. Its own name has lost the spaces."""
+        spelt = {relation_key(name): relation_text(name) for name in self.merges}
+        return [spelt.get(name, name) for name in self.relations]
+
+    @cached_property
+    def _numbers(self) -> Mapping[str, int]:
+        return dict(zip(self.concepts, range(len(self.concepts)), strict=True))
+
+    @cached_property
+    def _also_named(self) -> Mapping[str, list[int]]:
+        """The concepts that a name stands for, besides the one that has that very name."""
+        named = defaultdict(list)
+        for concept, name in enumerate(self.concepts):
+            if name.endswith("⟩") and (bare := bare_name(name)):
+                named[bare].append(concept)
+        for concept, names in self.aliases.items():
+            for name in names:
+                named[name].append(concept)
+        return dict(named)
 
     @cached_property
     def _edge_keys(self) -> np.ndarray:
-        return self._key(self.head, self.tail, self.relation)
-
-    def _key(self, head: np.ndarray, tail: np.ndarray, relation: np.ndarray) -> np.ndarray:
-        return (head.astype(np.int64) * len(self.concepts) + tail) * len(self.merges) + relation
+        return _edge_key(self.head, self.tail, self.relation)
 
     def save(self, folder: Path) -> None:
         concepts = _CONCEPTS.table({"name": self.concepts, "degree": self.degree})
         edges = _EDGES.table({name: getattr(self, name) for name in _EDGES.schema.names})
         _CONCEPTS.write(folder / "concepts.parquet", [concepts])
         _EDGES.write(folder / "edges.parquet", [edges], merges=self.merges)
+        sources, details = folder / "sources.parquet", folder / "details.parquet"
+        for stale in (sources, details):
+            stale.unlink(missing_ok=True)
+        if self.sources:
+            _SOURCES.write(sources, [_SOURCES.table({"source": self.source})], names=self.sources)
+        if described := sorted(self.aliases.keys() | self.definitions.keys()):
+            columns = {
+                "concept": described,
+                "aliases": [self.aliases.get(each, []) for each in described],
+                "definition": list(map(self.definitions.get, described)),
+            }
+            _DETAILS.write(details, [_DETAILS.table(columns)])
 
     @classmethod
     def load(cls, folder: Path) -> "KnowledgeGraph":
         concepts, _ = _CONCEPTS.read(folder / "concepts.parquet")
         edges, header = _EDGES.read(folder / "edges.parquet")
+        more: dict[str, Any] = {}
+        if (path := folder / "sources.parquet").exists():
+            sources, about = _SOURCES.read(path)
+            more |= {"sources": tuple(about["names"]), "source": sources["source"].to_numpy()}
+        if (path := folder / "details.parquet").exists():
+            described, *columns = _DETAILS.read(path)[0].to_pydict().values()
+            for name, column in zip(("aliases", "definitions"), columns, strict=True):
+                more[name] = {at: each for at, each in zip(described, column, strict=True) if each}
         return cls(
+            **more,
             concepts=concepts["name"].to_pylist(),
             degree=concepts["degree"].to_numpy(),
-            merges={name: Merge(*merge) for name, merge in header["merges"].items()},
+            merges=_merges(header),
             **{name: edges[name].to_numpy() for name in _EDGES.schema.names},
         )
+
+
+def stored_merges(folder: Path) -> dict[str, Merge]:
+    with _EDGES.open(folder / "edges.parquet") as (_, header):
+        return _merges(header)
+
+
+def _merges(header: dict[str, Any]) -> dict[str, Merge]:
+    return {name: Merge(*merge) for name, merge in header["merges"].items()}
 
 
 def build_graph(
@@ -116,7 +208,8 @@ def build_graph(
 ) -> KnowledgeGraph:
     """Index a table of head, relation, tail and weight, all of whose relations are in `merges`.
 
-    Of the facts that merge into one edge, the heaviest is remembered as its source.
+    Of the facts that merge into one edge, the heaviest is remembered as its source. A further
+    column, `source`, may name the file of each.
     """
     merges = dict(sorted(merges.items()))
     relations = _merged_relations(merges)
@@ -130,9 +223,10 @@ def build_graph(
     merged = np.array([relations.index(merge.relation) for merge in merges.values()])
     relation = merged[source_relation]
 
-    order = np.lexsort((source_relation, -weight, relation, tail, head))
-    triples = np.stack([head[order], tail[order], relation[order]])
-    edges = order[np.diff(triples, prepend=-1).any(axis=0)]
+    if len(names) > MAX_CONCEPTS:
+        raise KegclError(f"the graph has more concepts than the limit of {MAX_CONCEPTS:,}")
+    order = np.lexsort((source_relation, -weight, key := _edge_key(head, tail, relation)))
+    edges = order[np.diff(key[order], prepend=-1) != 0]
     degree = np.bincount(np.concatenate([head[edges], tail[edges]]), minlength=len(names))
 
     hubs = pa.array([normalize_term(hub) for hub in params.drop_hubs], pa.string())
@@ -142,8 +236,15 @@ def build_graph(
     dropped |= np.array([relation_key(name) in unwanted for name in relations])[relation]
     if params.drop_self_loops:
         dropped |= head == tail
-    edges = edges[~dropped[edges]]
+    edges, origin = edges[~dropped[edges]], {}
+    if "source" in facts.column_names:
+        files = pc.dictionary_encode(facts["source"].combine_chunks())
+        origin = {
+            "sources": tuple(files.dictionary.to_pylist()),
+            "source": files.indices.to_numpy()[edges].astype(np.int16),
+        }
     return KnowledgeGraph(
+        **origin,
         concepts=names.to_pylist(),
         degree=degree.astype(np.int32),
         merges=merges,
@@ -153,6 +254,11 @@ def build_graph(
         source_relation=source_relation[edges].astype(np.int16),
         weight=weight[edges].astype(np.float32),
     )
+
+
+def _edge_key(head: np.ndarray, tail: np.ndarray, relation: np.ndarray) -> np.ndarray:
+    """In the order of the three. It stays the same when concepts are added."""
+    return (head.astype(np.int64) * MAX_CONCEPTS + tail) * 2048 + relation
 
 
 def _merged_relations(merges: Mapping[str, Merge]) -> list[str]:

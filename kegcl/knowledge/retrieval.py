@@ -1,12 +1,14 @@
 """Two-hop subgraphs around sets of concepts, many at a time."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl.knowledge import _kernels
+from kegcl.knowledge._edits import Edit
 from kegcl.knowledge.graph import KnowledgeGraph
 
 
@@ -42,6 +44,38 @@ class SubgraphRetriever:
         )
         self._head_owns = head_owns[order]
         self._relation = graph.relation[order]
+
+    def _after_edit(self, edit: Edit) -> Self:
+        """In a few copies of the arrays, where building anew would sort them."""
+        edited, count = copy(self), len(edit.graph.concepts)
+        head, tail = edit.head, edit.tail
+        neighbors, others = (each.with_rows(count) for each in (self._neighbors, self._other_end))
+        columns = self._head_owns, self._relation
+        if edit.is_added:
+            head_owns = len(neighbors[head]) <= len(neighbors[tail])
+            owner, other = (head, tail) if head_owns else (tail, head)
+            place = others.offsets[owner]
+            others = others.inserted(owner, other)
+            row = zip(columns, (head_owns, edit.relation), strict=True)
+            edited._head_owns, edited._relation = (np.insert(at, place, new) for at, new in row)
+        else:
+            owner, place = next(
+                (one, at)
+                for one, other, owns in ((head, tail, True), (tail, head, False))
+                for at in others.offsets[one] + np.flatnonzero(others[one] == other)
+                if (self._head_owns[at], self._relation[at]) == (owns, edit.relation)
+            )
+            others = others.deleted(owner, place)
+            edited._head_owns, edited._relation = (np.delete(at, place) for at in columns)
+        are_linked = tail in others[head] or head in others[tail]
+        for one, other in {(head, tail), (tail, head)}:
+            found = neighbors.offsets[one] + np.flatnonzero(neighbors[one] == other)
+            if are_linked and not len(found):
+                neighbors = neighbors.inserted(one, other)
+            elif len(found) and not are_linked:
+                neighbors = neighbors.deleted(one, found[0])
+        edited._neighbors, edited._other_end = neighbors, others
+        return edited
 
     def nodes(self, seeds: Ragged, *, max_bridges: int | None = None) -> Ragged:
         """Each row's distinct seeds, as given, then by id the concepts that link two of them.

@@ -6,6 +6,7 @@ import unicodedata
 ARTICLES = frozenset({"a", "an", "the"})
 MAX_TERM_CHARACTERS = 1_000
 
+_IDENTIFIER = re.compile("[_ ]?⟨[^⟨]*⟩$")
 _SPELLING = str.maketrans({"_": " ", "-": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
 
 
@@ -29,3 +30,13 @@ def term_text(name: str) -> str:
 def relation_text(name: str) -> str:
     """A relation's name as plain words: "AtLocation" is "at location"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").lower()
+
+
+def told_apart(name: str, identifier: str) -> str:
+    """The name of one of several things that are called `name`."""
+    return f"{name}_⟨{identifier}⟩".removeprefix("_")
+
+
+def bare_name(name: str) -> str:
+    """What a concept is called, without what `told_apart` added, as a name or as words."""
+    return _IDENTIFIER.sub("", name) if name.endswith("⟩") else name

@@ -36,6 +36,13 @@ class Centering(nn.Module):
         )
 
 
+def less_group_means(z: Tensor, group: Tensor, count: int) -> Tensor:
+    """Each row less the mean of its group's. Shapes: z [rows, width], group [rows] → z's."""
+    sums = z.new_zeros(count, z.shape[1]).index_add(0, group, z)
+    sizes = z.new_zeros(count).index_add(0, group, z.new_ones(len(z)))
+    return z - (sums / sizes[:, None]).index_select(0, group)
+
+
 def _moments(z: Tensor) -> tuple[Tensor, Tensor]:
     mean = z.mean(dim=0)
     return mean, ((z - mean).square().mean() + _LEAST_VARIANCE).sqrt()

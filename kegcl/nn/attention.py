@@ -32,14 +32,16 @@ class EdgeKindAttention(GraphLayer):
     def forward(self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
         values = self.project(x).unflatten(1, (len(self.end_weight), -1))
         # Answering a question should never wait for a compiler.
-        parts = values, self._ends(x), self.kind_bias, graph, edge_mask
+        parts = values, self._ends(x), graph._by_own_kind(self.kind_bias), graph, edge_mask
         return attend(*parts, may_compile=self.training).flatten(1)
 
     def attention_weights(
         self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None
     ) -> Tensor:
         """α as [heads, edges + nodes], in the order of `graph.adjacency`."""
-        return attention_weights(self._ends(x), self.kind_bias, graph, edge_mask)
+        return attention_weights(
+            self._ends(x), graph._by_own_kind(self.kind_bias), graph, edge_mask
+        )
 
     def _ends(self, x: Tensor) -> Tensor:
         # ⟨u, W x⟩ = ⟨Wᵀ u, x⟩, which is one thin product for all heads.

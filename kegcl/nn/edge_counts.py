@@ -17,13 +17,14 @@ class EdgeCounter(nn.Module):
 
     def __init__(self, *, width: int, node_type_count: int, edge_type_count: int) -> None:
         super().__init__()
-        self._kinds = edge_kind_count(node_type_count, edge_type_count)
+        kinds = edge_kind_count(node_type_count, edge_type_count)
         self.mlp = nn.Sequential(
-            nn.Linear(self._kinds, width), nn.GELU(), nn.Linear(width, width), nn.LayerNorm(width)
+            nn.Linear(kinds, width), nn.GELU(), nn.Linear(width, width), nn.LayerNorm(width)
         )
 
     def forward(self, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
         weight = graph.adjacency_weights(edge_mask, self_loops=1, dtype=torch.float32)
-        cell = spread(graph.batch, graph.adjacency.target) * self._kinds + graph.edge_kind
-        counts = group_sum(weight, cell, graph.graph_count * self._kinds)
-        return self.mlp(counts.view(graph.graph_count, self._kinds).log1p())
+        kinds = edge_kind_count(graph.node_type_count, graph.edge_type_count)
+        cell = spread(graph.batch, graph.adjacency.target) * kinds + graph.edge_kind
+        counts = group_sum(weight, cell, graph.graph_count * kinds).view(graph.graph_count, kinds)
+        return self.mlp(graph._by_learnt_kind(counts).log1p())

@@ -34,6 +34,9 @@ class GraphBatch:
     graph_count: int
     node_type_count: int
     edge_type_count: int
+    #: [edge_type_count, learnt types], where the layers have weights for other types than these:
+    #: how much of each learnt type an edge type is.
+    _type_mixture: Tensor | None = None
 
     @classmethod
     def untyped(cls, edge_index: Tensor, node_count: int) -> Self:
@@ -51,6 +54,19 @@ class GraphBatch:
     @property
     def node_count(self) -> int:
         return len(self.batch)
+
+    def _by_own_kind(self, table: Tensor) -> Tensor:
+        """From [rows, kinds of the learnt types] to [rows, this graph's kinds]."""
+        return table if self._type_mixture is None else self._mixed(table, self._type_mixture)
+
+    def _by_learnt_kind(self, table: Tensor) -> Tensor:
+        """The other way."""
+        return table if self._type_mixture is None else self._mixed(table, self._type_mixture.T)
+
+    def _mixed(self, table: Tensor, mixture: Tensor) -> Tensor:
+        types = self.node_type_count
+        by_type = table[:, :-types].unflatten(1, (types, -1, types))
+        return torch.cat([(mixture @ by_type).flatten(1), table[:, -types:]], dim=1)
 
     def kept(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
         """What one layer works out from the structure alone, for the next to reuse."""

@@ -55,15 +55,17 @@ class RelationalConvolution(GraphLayer):
         # Below 1, a weight must fade its edge out, and a mean would scale it back up.
         share = weight / spread(torch.where(total > 1, total, 1), pairs.incoming.target)
         means = weighted_sum(x[None], share[None], pairs.incoming)[0]
-        by_type = zip(means.split(pairs.counts), self._matrices(), strict=True)
+        by_type = zip(means.split(pairs.counts), self._matrices(graph), strict=True)
         messages = torch.cat([_product(rows, matrix) for rows, matrix in by_type])
         summed = weighted_sum(messages[None], x.new_ones(1, len(messages)), pairs.outgoing)[0]
         return self.self_loop(x) + summed
 
-    def _matrices(self) -> tuple[Tensor, ...]:
+    def _matrices(self, graph: GraphBatch) -> tuple[Tensor, ...]:
         weight = self.weight
         if self.mixture is not None:
             weight = torch.tensordot(self.mixture, weight, dims=1)
+        if graph._type_mixture is not None:
+            weight = torch.tensordot(graph._type_mixture, weight, dims=1)
         return weight.squeeze(1).unbind()
 
 

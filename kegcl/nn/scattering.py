@@ -33,5 +33,6 @@ class EdgeScattering(nn.Module):
     def forward(self, x: Tensor, graph: GraphBatch, edge_mask: Tensor | None = None) -> Tensor:
         # Rows of zeros stand for the self-loops, which scatter nothing.
         table = pad(self.mlp(self.kind_features), (0, 0, 0, graph.node_type_count))
+        table = graph._by_own_kind(table.T).T.contiguous()
         weight = graph.adjacency_weights(edge_mask, self_loops=0, dtype=x.dtype)
         return x + weighted_sum(table[None], weight[None], graph.kind_adjacency)[0]

@@ -8,6 +8,7 @@ sources:  # paths outside the project must be absolute
   questions: data/sample/questions
   conceptnet: data/sample/conceptnet.csv
   wiktionary: data/sample/wiktionary.jsonl
+  corpus: data/empty-corpus.txt  # sentences or documents, such as data/sample/corpus.txt
 
 questions:
   columns: null  # which field is which, such as {question: goal, choices: [sol1, sol2]}
@@ -21,6 +22,7 @@ knowledge:
   drop_self_loops: true
   drop_relations: [hascontext]
   drop_hubs: [uk, us, take, make, object, person, people]
+  synonyms: [synonym, alias, also known as, same as]  # relations of your own graph that give another name
 
 ground:
   spacy_pipeline: blank  # blank, or an installed one such as en_core_web_sm
@@ -42,6 +44,7 @@ context:
   max_tokens: 128
   max_description_tokens: 32
   facts: 0  # how many of each choice's facts the language model reads as text
+  sentences: 2  # how many it reads from sources.corpus for each choice
 
 lm:
   name: sentence-transformers/all-MiniLM-L6-v2
@@ -62,6 +65,7 @@ graph:
   layers: 3
   heads: 4
   learning_rate: 1.0e-3
+  relations: fixed  # words reads each by its name, so that the model takes any graph
   scatter_edges: true
   edges: true  # false is a control: the graph keeps its concepts and loses every fact
   shuffled: false  # a control: each choice gets the graph of some other
@@ -96,6 +100,7 @@ train:
   precision: auto  # auto, float32 or bfloat16
   processes: 1  # on each machine; one for each GPU
   machines: 1
+  start_from: null  # the folder of a trained model to go on from
 
 wiktionary_api:  # asked for terms that sources.wiktionary lacks
   enabled: false

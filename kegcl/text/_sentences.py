@@ -1,5 +1,6 @@
 """The frozen sentence encoder that ranks nodes and senses and gives nodes their features."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -81,6 +82,18 @@ class SentenceEncoder:
                 vectors[batch] = self._vectors([tokens[index] for index in batch], unpooled)
                 bar.update(len(batch))
         return vectors[[row[text] for text in texts]]
+
+    def _identity(self) -> list[Any]:
+        """What decides its vectors, whether it was loaded by name or from a model's copy."""
+        weights = (
+            each.detach().cpu().flatten().view(torch.uint8) for each in self._encoder.parameters()
+        )
+        return [
+            self._usage,
+            self._limit,
+            len(self._tokenizer),
+            [zlib.crc32(each.numpy().data) for each in weights],
+        ]
 
     def _word_vectors(self, words: list[str]) -> np.ndarray:
         """[words, width]: unit vectors from the input embeddings alone, which cost no time."""

@@ -36,7 +36,8 @@ ASKED = question(
 def model(request, tmp_path_factory, tiny_lm):
     (graph := tmp_path_factory.mktemp("facts") / "graph.csv").write_text(GRAPH)
     layout, encoder = request.param
-    changes = {"context": {"facts": 2}, "lm": {"layout": layout}, "graph": {"encoder": encoder}}
+    changes = {"context": {"facts": 2}, "graph": {"encoder": encoder}}
+    changes["lm"] = {"layout": layout, "centered": layout == "open"}
     params = tiny_params(tiny_lm, **changes, knowledge={"drop_hubs": []})
     own = ROOT / "data/astronomy"
     data = kegcl.prepare(params, own / "questions.csv", graph=graph, glossary=own / "glossary.csv")

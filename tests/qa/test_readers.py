@@ -45,8 +45,8 @@ def scores(evaluation):
     [
         (False, {"layout": "packed", "frozen": True, "centered": True, "lora_rank": 2}),
         (False, {"layout": "packed", "lora_rank": 2, "frozen_layers": 1, "centered": True}),
-        (False, {"layout": "open", "frozen": True}),
-        (False, {"layout": "open", "lora_rank": 2}),
+        (False, {"layout": "open", "frozen": True, "centered": True}),
+        (False, {"layout": "open", "lora_rank": 2, "centered": True}),
         (True, {"layout": "packed", "lora_rank": 2, "pooling": "last"}),
         (True, {"pooling": "last", "gradient_checkpointing": True}),
     ],

@@ -25,15 +25,19 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
 
 def delimited_records(path: Path, columns: Columns) -> Iterator[Record]:
     """The rows below the header. Only empty rows and repeats of the header are passed over."""
-    top = _top_lines(path)
-    tops = {each: _top_rows(top, each, columns.verbatim and each == "\t") for each in _DELIMITERS}
-    if not all(tops.values()):
+    if (layout := delimited_layout(path, columns, top := _top_lines(path))) is None:
         return
-    layout = find_layout(path, tops, columns)
     # A header in quotes shows that the file was saved anew, by a program that quotes.
     quotes = layout.header and '"' in dict(top)[layout.start]
     verbatim = columns.verbatim and layout.delimiter == "\t" and not quotes
     yield from layout.records(path, _rows(path, layout, verbatim), columns)
+
+
+def delimited_layout(path: Path, columns: Columns, top: list[_Line] | None = None) -> Layout | None:
+    """None for a file with no rows."""
+    top = _top_lines(path) if top is None else top
+    tops = {each: _top_rows(top, each, columns.verbatim and each == "\t") for each in _DELIMITERS}
+    return find_layout(path, tops, columns) if all(tops.values()) else None
 
 
 def _rows(path: Path, layout: Layout, verbatim: bool) -> Iterator[Row]:

@@ -44,6 +44,8 @@ class Columns:
     reads: Callable[[str], object] | None = None
     #: How the user can say which column is which.
     remedy: str = ""
+    #: Where given, it is filled with how the file spells each key.
+    spellings: dict[str, str] | None = None
 
     @cached_property
     def positions(self) -> set[int]:
@@ -74,6 +76,8 @@ class Columns:
             if key and key in seen and self.is_read(key):
                 raise InputError(place, f"two fields are named {name.strip()!r:.40}")
             seen.add(key)
+        if self.spellings is not None:
+            self.spellings.update(zip(keys, spelt, strict=True))
         return keys
 
     def record(self, fields: Mapping[str, Any], place: Place) -> "Record":

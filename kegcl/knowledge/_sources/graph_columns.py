@@ -1,6 +1,7 @@
 """Which columns of a user's graph hold the head, the relation, the tail and the weight."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 
 from kegcl._io.reading.records import Columns, Record, column_key, label_key
@@ -28,6 +29,8 @@ _NAMES = {
 }
 # Benchmarks of triple classification say in such a column whether a row is true.
 _TRUTH_NAMES = ("label", "truth", "istrue")
+# Beside a column of identifiers, as KGTK's "node1;label" is beside "node1".
+_NAMING = ("label", "name")
 _UNMISTAKABLE = {*_ENDS[0], *_ENDS[1], *_PLAIN_RELATIONS}
 _HEADER_WORD = re.compile(
     rf"({'|'.join(name for names in _NAMES.values() for name in names)}|entity|node|concept|term"
@@ -52,7 +55,7 @@ class GraphColumns:
             unnamed_order=() if self.given else (*_NAMES,),
             header=given.header,
             is_header=_is_header,
-            reads=_TRUTH_NAMES.__contains__,
+            reads=lambda key: key in _TRUTH_NAMES or key.endswith(_NAMING),
             remedy=REMEDY,
         )
         self._keys = lru_cache(64)(self._choose)
@@ -65,11 +68,28 @@ class GraphColumns:
         except ValueError as error:
             raise record.error(f"{error}; {REMEDY}") from None
         if not self._noted and (
-            unread := [key for key in record.fields if key and key not in keys]
+            unread := [
+                key
+                for key in record.fields
+                if key and key not in (*keys, *self.naming(record, keys))
+            ]
         ):
             note(f"{record.place.path}: columns not read: {listed(unread, most=12)}")
         self._noted = True
         return keys
+
+    def naming(self, record: Record, keys: list[str]) -> list[str]:
+        """For the head, the relation and the tail, the key of a column that names it, or ""."""
+        beside = ([key.removesuffix("id") + end for end in _NAMING] for key in keys[:3])
+        return [
+            next((key for key in each if key in record.fields and key not in keys), "")
+            for each in beside
+        ]
+
+    def is_plain(self, record: Record, keys: list[str]) -> bool:
+        """Whether rows like this one say nothing but what `keys` hold."""
+        marks = {*_TRUTH_NAMES} & record.fields.keys() - {*keys}
+        return not (marks or any(self.naming(record, keys)))
 
     def truth(self, record: Record, keys: list[str]) -> float:
         """The weight of a row that has none: -1 or 0 where it is marked so, and otherwise 1."""
@@ -89,6 +109,10 @@ class GraphColumns:
             if len(fits[role]) > 1 and fits[role][0] not in _UNMISTAKABLE:
                 raise ValueError(f"the columns {listed(fits[role])} could each be the {role}")
         return [next(iter(fits[role]), "weight") for role in _NAMES]
+
+
+def has_ends(keys: Container[str]) -> bool:
+    return any(head in keys and tail in keys for head, tail in _ENDS)
 
 
 def _is_header(keys: list[str]) -> bool:

@@ -28,7 +28,7 @@ _NUMBERED = re.compile(r"[A-Za-z]?\d+")
 _SHARE_OF_CODES = 0.05
 
 
-def concept_names(texts: Sequence[str], path: Path) -> list[str]:
+def concept_names(texts: Sequence[str], path: Path, *, notes_case: bool = True) -> list[str]:
     """A name for each distinct text. Texts that get one name are one concept."""
     names = list(map(_name, texts))
     spellings = defaultdict(list)
@@ -39,7 +39,7 @@ def concept_names(texts: Sequence[str], path: Path) -> list[str]:
     is_careless = sum(not all(map(str.isupper, own)) for own in shouted) > 1
     is_careless |= 2 * sum(map(str.isupper, texts)) > len(texts) and bool(shouted)
     apart = set() if is_careless else {name for name in spellings if _collides(name, spellings)}
-    for are_apart, outcome in ((False, "one concept"), (True, "kept apart")):
+    for are_apart, outcome in [(False, "one concept"), (True, "kept apart")] * notes_case:
         if pairs := [
             " and ".join(words[:2])
             for name, own in spellings.items()
@@ -61,6 +61,11 @@ def concept_names(texts: Sequence[str], path: Path) -> list[str]:
         return name
 
     return list(map(final, texts, names))
+
+
+def plain_name(text: str) -> str:
+    """The name of a text on its own, with no other to tell it from."""
+    return _name(text)
 
 
 def _name(text: str, letter_a: re.Pattern[str] = _LETTER_A_FOR_SURE) -> str:

@@ -1,6 +1,7 @@
 """A trained model that takes new questions."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,13 +12,27 @@ import numpy as np
 from kegcl._io.files import atomic_folder, copy_files, require_only
 from kegcl._io.last_good import usable_model
 from kegcl._runtime.hardware import Device
+from kegcl._runtime.messages import warn
 from kegcl.errors import InputError, KegclError
-from kegcl.knowledge._schema import GraphSchema
+from kegcl.knowledge._corpus import Corpus, stored_corpus
+from kegcl.knowledge._edits import ADDED, Edit, with_fact, without_fact
+from kegcl.knowledge._schema import WITH_SENTENCES, GraphSchema
+from kegcl.knowledge._sources.indexed import (
+    Sources,
+    indexed_corpus,
+    source_paths,
+    unknown_relations,
+)
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.glossary import Glossary, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import ModelParams
 from kegcl.qa._answering.explanation import explain, new_answer
+from kegcl.qa._answering.other_knowledge import (
+    graph_for_model,
+    has_fixed_relations,
+    replace_knowledge,
+)
 from kegcl.qa._answering.results import Answer, Explanation
 from kegcl.qa._data.findings import Evidence, Findings
 from kegcl.qa._data.predictions import Prediction, summarize
@@ -26,6 +41,7 @@ from kegcl.qa._modeling.batches import Examples
 from kegcl.qa._modeling.model_folder import (
     KnowledgeFiles,
     add_base,
+    corpus_folder,
     refuse_shuffled,
     scoring_model,
     tokenizer_folder,
@@ -49,7 +65,8 @@ class Answerer:
 
     It reads `folder` and nothing else, but for the base of a model trained with `lm.lora_rank`.
     `more_senses`, such as a `WiktionaryApi`, is asked for terms that the model's glossary lacks, in
-    place of the API's replies that the model stores.
+    place of the API's replies that the model stores. `graph` and `corpus`, each a file, a folder or
+    a list of them, take the place of the model's own.
     """
 
     #: The losses and dev results of its training. None for a model that was loaded.
@@ -62,9 +79,20 @@ class Answerer:
         device: Device = None,
         more_senses: SenseSource | None = None,
         trusted_encoder: str | None = None,
+        graph: Sources | None = None,
+        corpus: Sources | None = None,
     ) -> None:
         folder = usable_model(Path(folder).expanduser(), MODEL_FORMAT.header)
+        graphs = None if graph is None else source_paths(graph, "graph")
+        corpora = None if corpus is None else source_paths(corpus, "corpus")
+        # Before the weights, so that a fault in a file is reported at once.
+        own_graph = graphs and graph_for_model(folder, graphs)
         self._open(folder, device, trusted_encoder, more_senses)
+        if own_graph:
+            self._graph, self._known, self._has_own_knowledge = own_graph, None, False
+        if corpora:
+            self._corpus, self._has_own_knowledge = indexed_corpus(corpora, self._sentences), False
+            self._warn_of_an_unread_corpus()
         _ = self._preparation  # so that all is read, and any fault is found, now
 
     @classmethod
@@ -79,7 +107,25 @@ class Answerer:
     ) -> None:
         self._model = scoring_model(folder, device, trusted_encoder=trusted)
         self._folder, self._stored = folder.absolute(), stored_header(folder)
-        self._more_senses = more_senses
+        self._more_senses, self._has_own_knowledge = more_senses, True
+
+    def _warn_of_an_unread_corpus(self) -> None:
+        if not self.params.context.sentences:
+            raise KegclError("this model has context.sentences: 0, and so reads no corpus")
+        if self.schema.node_types != WITH_SENTENCES:
+            warn("this model was trained without a corpus, and may make poor use of one")
+
+    @cached_property
+    def _graph(self) -> KnowledgeGraph:
+        return KnowledgeGraph.load(KnowledgeFiles.of_model(self._folder).graph)
+
+    @cached_property
+    def _known(self) -> ConceptVectors | None:
+        return ConceptVectors.load(KnowledgeFiles.of_model(self._folder).vectors)
+
+    @cached_property
+    def _corpus(self) -> Corpus | None:
+        return stored_corpus(corpus_folder(self._folder))
 
     @cached_property
     def _sentences(self) -> SentenceEncoder:
@@ -96,10 +142,11 @@ class Answerer:
         files = KnowledgeFiles.of_model(self._folder)
         preprocessor = (ReleasedPreprocessor if self._stored.version == 1 else Preprocessor)(
             self.params,
-            KnowledgeGraph.load(files.graph),
+            self._graph,
             [Glossary(files.glossary), self._more_senses or Glossary(files.api_senses)],
             self._sentences,
-            known=ConceptVectors.load(files.vectors),
+            known=self._known,
+            corpus=self._corpus,
         )
         return preprocessor, ContextBuilder(
             str(tokenizer_folder(self._folder)),
@@ -123,8 +170,38 @@ class Answerer:
         )
         with atomic_folder(target) as scratch:
             copy_files(self._folder, [*self._stored.files, MODEL_FORMAT.header], scratch)
+            if not self._has_own_knowledge:
+                replace_knowledge(scratch, self._graph, self._known, self._corpus)
             if whole:
                 add_base(scratch, trusted_encoder=self.params.graph.encoder)
+
+    def add_fact(self, head: str, relation: str, tail: str, *, source: str = ADDED) -> None:
+        """Add it to the graph, with any concept that is new. The next answer can use it.
+
+        The model's folder stays as it is, and `save` writes the graph as it has become.
+        """
+        fact, knowledge = (head, relation, tail), self.params.knowledge
+        if not self.params.graph.edges:
+            raise KegclError("this model is a control, trained with graph.edges: false")
+        edit = with_fact(self._graph, fact, knowledge, source=source)
+        if (
+            edit
+            and edit.graph.relations != self._graph.relations
+            and has_fixed_relations(self.params)
+        ):
+            raise unknown_relations([relation], self._graph.relations)
+        if edit:
+            self._apply(edit)
+
+    def remove_fact(self, head: str, relation: str, tail: str) -> None:
+        """Remove it from the graph, as `add_fact` adds one. It is an error if it is not there."""
+        self._apply(without_fact(self._graph, (head, relation, tail), self.params.knowledge))
+
+    def _apply(self, edit: Edit) -> None:
+        prepared = vars(self).pop("_preparation", None)
+        self._graph, self._has_own_knowledge = edit.graph, False
+        if prepared and not edit.is_sweeping:
+            self._preparation = prepared[0].after_edit(edit), prepared[1]
 
     @property
     def schema(self) -> GraphSchema:
@@ -167,8 +244,11 @@ class Answerer:
         """The answer, all that the model read, and up to `paths` paths for each choice."""
         if paths < 0:
             raise KegclError(f"paths must not be negative, got {paths}")
-        prepared = self._prepare([typed_question(question, choices, concept, passage)])
-        return explain(self._model, *prepared, 0, paths=paths)
+        from kegcl.qa._answering.unknown_words import unknown_words
+
+        findings, examples = self._prepare([typed_question(question, choices, concept, passage)])
+        found = explain(self._model, findings, examples, 0, paths=paths)
+        return replace(found, unknown_words=unknown_words(found.evidence, findings.graph))
 
     def inspect(
         self, question: str, choices: Sequence[str], *, concept: str | None = None
@@ -205,8 +285,11 @@ class Answerer:
         preprocessor, builder = self._preparation
         findings = preprocessor.find(questions, subgraphs=reads_subgraphs(self.params))
         facts = best_facts(findings, self.params.context.facts)
-        contexts = builder.build(questions, findings.descriptions, facts)
-        return findings, Examples(questions, contexts, findings.subgraphs)
+        contexts = builder.build(questions, findings.descriptions, facts, findings.sentences)
+        subgraphs = findings.subgraphs
+        if subgraphs and self.schema.node_types == WITH_SENTENCES:
+            subgraphs = subgraphs._with_sentences(findings.sentences)
+        return findings, Examples(questions, contexts, subgraphs)
 
 
 def load(
@@ -214,10 +297,15 @@ def load(
     *,
     device: Device = None,
     trusted_encoder: str | None = None,
+    graph: Sources | None = None,
+    corpus: Sources | None = None,
 ) -> Answerer:
     """A trained model, on `device` or else on a GPU where there is one.
 
     Nothing is downloaded but the base of a model trained with `lm.lora_rank`, if it is not at hand.
     A model with a graph encoder of your own loads only if `trusted_encoder` is its import path.
+    `graph` and `corpus`, each a file, a folder or a list of them, take the place of its own.
     """
-    return Answerer(folder, device=device, trusted_encoder=trusted_encoder)
+    return Answerer(
+        folder, device=device, trusted_encoder=trusted_encoder, graph=graph, corpus=corpus
+    )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -10,14 +11,14 @@ from scipy.special import softmax
 from torch import Tensor
 
 from kegcl._io.ragged import Ragged, offsets_from_lengths
-from kegcl.qa._answering.results import Answer, Explanation, FactPath
-from kegcl.qa._data.findings import Findings
+from kegcl.qa._answering.results import Answer, CitedSentence, Explanation, FactPath
+from kegcl.qa._data.findings import Findings, FoundSentence
 from kegcl.qa._data.questions import Question
+from kegcl.qa._data.sentences import sentence_tag
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.scoring import ScoredBatch, score_batch
-from kegcl.qa._modeling.stored_examples import reads_subgraphs
 from kegcl.text._formats import UNTAGGED
 
 # The gradient proposes this many routes beyond those wanted, and removing each one decides.
@@ -58,7 +59,7 @@ def explain(
     question, evidence = findings.questions[at], findings.evidence(at)
     scored = score_batch(model, examples, np.array([at]))
     scores = scored.scores.cpu().numpy()
-    if not (reads_subgraphs(model.params) and paths):
+    if not (examples.subgraphs and paths):
         return Explanation(new_answer(question, scores), evidence, [[] for _ in question.choices])
     effects = EdgeEffects(model, examples, at, scored)
     found = [
@@ -73,7 +74,24 @@ def explain(
         ]
         for choice, routes in enumerate(effects.strongest_routes(paths))
     ]
-    return Explanation(new_answer(question, scores), evidence, found)
+    cited = [
+        _cited(effects, choice, each.sentences)[:paths]
+        for choice, each in enumerate(evidence.choices)
+    ]
+    return Explanation(
+        new_answer(question, scores), evidence, found, cited * bool(findings.sentences)
+    )
+
+
+def _cited(effects: "EdgeEffects", choice: int, found: list[FoundSentence]) -> list[CitedSentence]:
+    tags = [(sentence_tag(rank),) for rank in range(len(found))]
+    measured = zip(found, tags, effects.drops([(choice, each) for each in tags]), strict=True)
+    cited = [
+        CitedSentence(each.text, each.source, drop, effects.probability_without(choice, tag))
+        for each, tag, drop in measured
+        if drop > 0
+    ]
+    return sorted(cited, key=lambda each: -each.effect)
 
 
 class EdgeEffects:
@@ -86,7 +104,7 @@ class EdgeEffects:
         self._contexts, self._layout = examples.contexts, scored.batch.layout
         self.pairs = examples.pairs(np.array([at]))
         edges = examples.contexts.stated_edges
-        #: For each choice, the edges that its context states.
+        #: For each choice, the edges and sentences that its context states.
         self._stated = [
             set() if edges is None else {*edges[pair].tolist()} - {UNTAGGED} for pair in self.pairs
         ]
@@ -103,17 +121,23 @@ class EdgeEffects:
         self.gradients = np.split(gradient.cpu().numpy(), self._edge_counts.cumsum())[:-1]
 
     def drops(self, removals: Sequence[tuple[int, Sequence[int]]]) -> list[float]:
-        """For each (choice, edges), how far the choice's score falls without those edges."""
+        """For each (choice, edges), how far the choice's score falls without those edges.
+
+        A `sentence_tag` among them stands for that sentence.
+        """
         wanted = [(choice, tuple(edges)) for choice, edges in removals]
         part: list[_Pass] = []
         for number, (choice, edges) in enumerate(wanted, 1):
             self._measured[choice, edges] = self.scores.copy()
             is_read = bool(self._stated[choice] & {*edges})
+            is_in_graph = self._subgraphs.sentences or min(edges, default=0) >= 0
             others = (
                 range(len(self.pairs)) if is_read and self._layout.couples_choices else [choice]
             )
-            part += [_Pass(number, choice, edges, at, is_read) for at in others]
-            if len(part) >= _GRAPHS_A_BATCH or number == len(wanted):
+            part += [
+                _Pass(number, choice, edges, at, is_read) for at in others if is_read or is_in_graph
+            ]
+            if part and (len(part) >= _GRAPHS_A_BATCH or number == len(wanted)):
                 for each, score in zip(part, self._scores(part), strict=True):
                     self._measured[each.choice, each.edges][each.scored] = score
                 part = []
@@ -126,10 +150,18 @@ class EdgeEffects:
     @torch.no_grad()
     def _scores(self, passes: list[_Pass]) -> list[float]:
         choices = [each.scored for each in passes]
-        graphs = batch_subgraphs(self._subgraphs, self.pairs[choices]).to(self._z.device)
+        subgraphs = self._subgraphs.take(self.pairs[choices])
+        if found := subgraphs.sentences:
+            sizes = zip(passes, found.row.lengths, strict=True)
+            kept = [
+                sentence_tag(rank) not in each.gone for each, size in sizes for rank in range(size)
+            ]
+            subgraphs = replace(subgraphs, sentences=found.where(np.array(kept, bool)))
+        graphs = batch_subgraphs(subgraphs, np.arange(len(passes))).to(self._z.device)
         first_edge = offsets_from_lengths(self._edge_counts[choices]).tolist()
         weight = self._z.new_ones(graphs.edge_type.shape)
-        weight[[first_edge[at] + edge for at, each in enumerate(passes) for edge in each.gone]] = 0
+        gone = ((at, edge) for at, each in enumerate(passes) for edge in each.gone)
+        weight[[first_edge[at] + edge for at, edge in gone if edge >= 0]] = 0
         z = self._z[choices]
         if read := [at for at, each in enumerate(passes) if each.is_read]:
             z[read] = self._unread([passes[at] for at in read])
@@ -145,7 +177,8 @@ class EdgeEffects:
         )
         rows = np.array([each.removal * self._layout.couples_choices for each in passes])
         tokens = self._layout.collate(ids, types, rows, contexts.pad_id)
-        return self._layout.choice_vectors(self._model.text, tokens.to(self._z.device))
+        z = self._layout.choice_vectors(self._model.text, tokens := tokens.to(self._z.device))
+        return self._model._within_question(z, self._layout, tokens)
 
     def _direct_route(self, pair: int, edge: int) -> Route:
         head, tail = int(self._subgraphs.head[pair][edge]), int(self._subgraphs.tail[pair][edge])
@@ -159,7 +192,7 @@ class EdgeEffects:
         for pair, gradient, stated in zip(self.pairs, self.gradients, self._stated, strict=True):
             routes = ranked_routes(self._subgraphs, pair, gradient)[: count + _SPARE_ROUTES]
             # The gradient knows nothing of the text, so stated edges are always tried.
-            read = [self._direct_route(pair, edge) for edge in sorted(stated)]
+            read = [self._direct_route(pair, edge) for edge in sorted(stated) if edge >= 0]
             proposed.append([*dict.fromkeys(read + routes * reads_edges)])
         removals = [(at, route.edges) for at, routes in enumerate(proposed) for route in routes]
         drops = iter(self.drops(removals))

@@ -1,6 +1,6 @@
 """A model's answer to a question, and its reasons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kegcl.knowledge.graph import Fact
 from kegcl.knowledge.terms import relation_text
@@ -51,6 +51,19 @@ class FactPath:
 
 
 @dataclass(frozen=True)
+class CitedSentence:
+    """A sentence of the corpus that raises a choice's score."""
+
+    text: str
+    #: Its file and line.
+    source: str
+    #: How far the score falls when it is removed, as text and as a node.
+    effect: float
+    #: The choice's probability then.
+    probability_without: float
+
+
+@dataclass(frozen=True)
 class Explanation:
     """An answer, with all that the model read for it and the paths that count most."""
 
@@ -58,3 +71,12 @@ class Explanation:
     evidence: Evidence
     #: For each choice, the paths that raise its score most, strongest first.
     paths: list[list[FactPath]]
+    #: Likewise for the sentences of a corpus. It is empty where there is none.
+    sentences: list[list[CitedSentence]] = field(default_factory=list)
+    #: Words of the question and the choices that name nothing in the graph.
+    unknown_words: list[str] = field(default_factory=list)
+
+    @property
+    def is_supported(self) -> bool:
+        """Whether a path or a sentence was found that raises the answer's score."""
+        return any(each and each[self.answer.index] for each in (self.paths, self.sentences))

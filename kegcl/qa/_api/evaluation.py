@@ -14,6 +14,7 @@ from kegcl.qa._api.prepared import INPUT_KEYS, Prepared, differences
 from kegcl.qa._api.question_sets import QuestionSet, checked_split, unsplit_rows
 from kegcl.qa._data.predictions import Prediction, prediction_table, summarize
 from kegcl.qa._data.questions import UNLABELLED
+from kegcl.qa._data.sentences import load_sentences
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.scoring import predict, untrained_accuracy
 from kegcl.qa._modeling.stored_examples import load_splits
@@ -24,6 +25,7 @@ from kegcl.training.statistics import _warn_of_few
 _KNOWLEDGE = {
     "graph/concepts.parquet": paths.GRAPH / "concepts.parquet",
     "graph/edges.parquet": paths.GRAPH / "edges.parquet",
+    "graph/details.parquet": paths.GRAPH / "details.parquet",
     "glossary.parquet": paths.GLOSSARY,
     "sentence_encoder/model.safetensors": paths.SENTENCE_ENCODER / "model.safetensors",
 }
@@ -78,11 +80,16 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
 def _on_prepared(
     model: Answerer, data: Prepared, split: str
 ) -> tuple[list[Prediction], float | None]:
+    if not model._has_own_knowledge:
+        raise KegclError("this model's knowledge has been changed; to use it, pass data.questions")
     other = differences(data.params, model.params, INPUT_KEYS) + [
         name.partition("/")[0].removesuffix(".parquet")
         for name, path in _KNOWLEDGE.items()
-        if model._stored.files.get(name) != file_sha256(data._folder / path)
+        if model._stored.files.get(name)
+        != (file_sha256(at) if (at := data._folder / path).exists() else None)
     ]
+    if _corpus_checksum(data) != model._stored.files.get("corpus/sentences.parquet"):
+        other.append("corpus")
     encoders = model._folder / "sentence_encoder", data._folder / paths.SENTENCE_ENCODER
     if len({read_usage(str(each), parameter="sentence_encoder.name") for each in encoders}) > 1:
         other.append("the sentence encoder's pooling or prompts")
@@ -94,3 +101,8 @@ def _on_prepared(
     (examples,) = load_splits(model.params, split, project=data._folder)
     untrained = untrained_accuracy(examples, stored_pair_similarity(data._folder / paths.SUBGRAPHS))
     return predict(model._model, examples, batch_size=model.params.train.batch_size), untrained
+
+
+def _corpus_checksum(data: Prepared) -> str | None:
+    is_read = load_sentences(data._folder / paths.SENTENCES)
+    return file_sha256(data._folder / paths.CORPUS / "sentences.parquet") if is_read else None

@@ -25,6 +25,7 @@ from kegcl.qa._api.question_sets import QuestionSet, checked_split, read_questio
 from kegcl.qa._api.sources import source_path
 from kegcl.qa._data.findings import Findings, stored_findings
 from kegcl.qa._data.questions import load_answers, load_questions
+from kegcl.qa._data.sentences import load_sentences
 from kegcl.qa._data.subgraphs import Subgraphs
 from kegcl.qa._reading.preflight import _check_models
 from kegcl.qa.steps._read_questions import store_questions
@@ -49,7 +50,10 @@ _FILES = [
         paths.CONTEXT_VECTORS,
     ),
 ]
+# What was prepared by an earlier release lacks these.
+_LATER_FILES = [paths.CORPUS, paths.SENTENCES]
 _STAGES = {
+    *("read_corpus", "search"),
     *("read_questions", "read_graph", "read_glossary", "ground"),
     *("describe", "tokenize", "retrieve", "encode"),
 }
@@ -103,7 +107,8 @@ class Prepared:
     @cached_property
     def schema(self) -> GraphSchema:
         """The kinds of node, the relations and the node features of the subgraphs."""
-        return Subgraphs.load(self._folder / paths.SUBGRAPHS).schema
+        sentences = load_sentences(self._folder / paths.SENTENCES)
+        return Subgraphs.load(self._folder / paths.SUBGRAPHS)._with_sentences(sentences).schema
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -132,7 +137,8 @@ class Prepared:
             with _FORMAT.open(target) as header:
                 own += header["files"]
         require_only(target, own)
-        within = (self._folder / each for each in (*_FILES, *_METRICS.values()))
+        later = [each for each in _LATER_FILES if (self._folder / each).exists()]
+        within = (self._folder / each for each in (*_FILES, *later, *_METRICS.values()))
         files = [path for at in within for path in (at, *at.rglob("*")) if not path.is_dir()]
         names = [path.relative_to(self._folder).as_posix() for path in files]
         with atomic_folder(target) as scratch:
@@ -163,20 +169,22 @@ def prepare(
     *,
     graph: str | PathLike[str] | None = None,
     glossary: str | PathLike[str] | None = None,
+    corpus: str | PathLike[str] | None = None,
     device: Device = None,
 ) -> Prepared:
     """Ground, describe, retrieve and tokenise, as the pipeline's stages before `train` do.
 
-    `questions` is anything that `read_questions` takes, and `graph` and `glossary` are files. Each
-    defaults to the parameters' source. The sample comes with kegcl, and official files are
-    downloaded to the cache. The sentence encoder and a frozen language model run on `device`.
+    `questions` is anything that `read_questions` takes, and `glossary` is a file. `graph` and
+    `corpus` are each a file or a folder. All default to the parameters' sources. The sample comes
+    with kegcl, and official files are downloaded to the cache.
+    The sentence encoder and a frozen language model run on `device`.
     """
     if not isinstance(params, Params):
         raise KegclError(
             f"prepare takes the parameters first, as from load_preset, got {params!r:.40}"
         )
     device, read = _usable_device(device), read_questions(questions, params)
-    files = {"conceptnet": graph, "wiktionary": glossary}
+    files = {"conceptnet": graph, "wiktionary": glossary, "corpus": corpus}
     changes: dict[str, Any] = {f"sources.{key}": at for key, at in files.items() if at is not None}
     is_official = params.dataset in ("csqa", "obqa") and isinstance(questions, str | PathLike)
     if questions is not None and not is_official:  # metrics name their data set
@@ -190,9 +198,11 @@ def prepare(
     store_questions(params, folder, read.questions, read.answers)
     steps.read_graph(placed, folder)
     steps.read_glossary(placed, folder)
+    steps.read_corpus(placed, folder, device=device)
     steps.ground(params, folder)
     steps.describe(params, folder, device=device)
     steps.retrieve(params, folder, device=device)
+    steps.search(params, folder, device=device)
     steps.tokenize(params, folder)
     steps.encode(params, folder, device=device)
     prepared._stamps = _stamps(folder)
@@ -220,7 +230,7 @@ def remove_with(owner: object, folder: Path) -> None:
 
 
 def _stamps(folder: Path) -> list[tuple[int, int]]:
-    found = ((folder / each).stat() for each in _FILES if (folder / each).exists())
+    found = ((folder / each).stat() for each in _FILES + _LATER_FILES if (folder / each).exists())
     return [(each.st_ino, each.st_mtime_ns) for each in found]
 
 

@@ -8,7 +8,7 @@ from kegcl.errors import KegclError
 from kegcl.params import Params
 from kegcl.qa._reading.official_files import fetch_source, official_files
 
-_EXAMPLES = ("data/sample", "data/astronomy", "data/empty-glossary.csv")
+_EXAMPLES = ("data/sample", "data/astronomy", "data/empty-glossary.csv", "data/empty-corpus.txt")
 
 
 def source_path(params: Params, key: str) -> Path:

@@ -54,8 +54,15 @@ class Contexts:
     question_cut: np.ndarray
     #: The `lm.layout` that the rows were written for.
     layout: str = "pair"
-    #: With `context.facts`, the subgraph's edge that each token states, or −1.
+    #: With `context.facts` or a corpus, what each token states: an edge of the subgraph, by its
+    #: position; a sentence, by its `sentence_tag`; or with −1, neither.
     stated_edges: Ragged | None = None
+    #: Whether `stated_edges` is there for the sentences alone.
+    only_sentences: bool = False
+
+    @property
+    def _states_facts(self) -> bool:
+        return self.stated_edges is not None and not self.only_sentences
 
     def save(self, path: Path) -> None:
         columns = {
@@ -68,8 +75,9 @@ class Contexts:
             else self.stated_edges.to_arrow(),
         }
         table = _CONTEXTS.table(columns)
+        header = {"tokenizer": self.tokenizer, "pad_id": self.pad_id, "layout": self.layout}
         _CONTEXTS.write(
-            path, [table], tokenizer=self.tokenizer, pad_id=self.pad_id, layout=self.layout
+            path, [table], **header, **{"only_sentences": True} if self.only_sentences else {}
         )
 
     @classmethod
@@ -85,6 +93,7 @@ class Contexts:
             question_cut=table["question_cut"].to_numpy(),
             layout=header.get("layout", "pair"),
             stated_edges=Ragged.from_arrow(table["stated_edges"]) if has_facts else None,
+            only_sentences=header.get("only_sentences", False),
         )
 
 
@@ -92,7 +101,7 @@ def context_metrics(contexts: Contexts) -> dict[str, Any]:
     lengths, edges = contexts.input_ids.lengths, contexts.stated_edges
     facts = (
         {}
-        if edges is None
+        if edges is None or contexts.only_sentences
         else {"fact_share": float((edges.where(edges.values >= 0).lengths > 0).mean())}
     )
     return facts | {

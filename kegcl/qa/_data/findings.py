@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
+from itertools import compress, starmap
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from kegcl.knowledge.terms import term_text
 from kegcl.qa._data.descriptions import Definition, Description, load_descriptions
 from kegcl.qa._data.groundings import Grounding, load_groundings
 from kegcl.qa._data.questions import Question, load_questions
+from kegcl.qa._data.sentences import Sentences, load_sentences
 from kegcl.qa._data.subgraphs import Subgraphs
 
 OUT_OF_STEP = "the files in data/ are not all of one run; `dvc repro` brings them up to date"
@@ -40,6 +41,13 @@ class Node:
 
 
 @dataclass(frozen=True)
+class FoundSentence:
+    text: str
+    #: Its file and line.
+    source: str
+
+
+@dataclass(frozen=True)
 class ChoiceEvidence:
     label: str
     text: str
@@ -49,6 +57,8 @@ class ChoiceEvidence:
     nodes: list[Node]
     #: Its edges, as the source stated them.
     facts: list[Fact]
+    #: Those of the corpus that were found for it, best first.
+    sentences: list[FoundSentence] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,7 @@ class Findings:
     groundings: Sequence[Grounding] = ()
     descriptions: Sequence[Description] = ()
     subgraphs: Subgraphs | None = None
+    sentences: Sentences | None = None
 
     def evidence(self, at: int) -> Evidence:
         question, grounding = self.questions[at], self.groundings[at]
@@ -82,6 +93,7 @@ class Findings:
                 self._spans(text, grounding.choices[choice]),
                 description.choices[choice],
                 *self._subgraph(self._first_pair[at] + choice),
+                self._sentences(self._first_pair[at] + choice),
             )
             for choice, text in enumerate(question.choices)
         ]
@@ -97,6 +109,9 @@ class Findings:
         for concept, start, end in mentions:
             named[start, end].append(term_text(self.graph.concepts[concept]))
         return [Span(text[start:end], start, end, each) for (start, end), each in named.items()]
+
+    def _sentences(self, pair: int) -> list[FoundSentence]:
+        return [*starmap(FoundSentence, self.sentences.of_pair(pair))] if self.sentences else []
 
     def _subgraph(self, pair: int) -> tuple[list[Node], list[Fact]]:
         if (subgraphs := self.subgraphs) is None:
@@ -128,10 +143,15 @@ def stored_findings(project: Path, split: str | None) -> Findings:
     if any(each != ids for each in found) or subgraphs.relations != graph.relations:
         raise KegclError(OUT_OF_STEP)
     kept = np.array([split in (None, each.split) for each in questions])
+    pairs, sentences = (
+        np.flatnonzero(np.repeat(kept, counts)),
+        load_sentences(project / paths.SENTENCES),
+    )
     return Findings(
         graph,
         [*compress(questions, kept)],
         [*compress(groundings, kept)],
         [*compress(descriptions, kept)],
-        subgraphs if kept.all() else subgraphs.take(np.flatnonzero(np.repeat(kept, counts))),
+        subgraphs if kept.all() else subgraphs.take(pairs),
+        sentences and sentences.take(pairs),
     )

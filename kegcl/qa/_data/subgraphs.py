@@ -12,16 +12,19 @@ import pyarrow as pa
 from kegcl._io.artifacts import TableFormat
 from kegcl._io.ragged import Ragged
 from kegcl._io.spool import concatenate_columns
+from kegcl.errors import KegclError
 from kegcl.knowledge._schema import (
     HINTS,
     SIMILARITIES,
     USUAL_NODE_TYPES,
+    WITH_SENTENCES,
     GraphSchema,
     NodeTypes,
     parse_schema,
     schema_json,
 )
 from kegcl.knowledge.concept_vectors import ConceptVectors
+from kegcl.qa._data.sentences import Sentences
 
 _LISTS = {
     "concept": pa.int32(),
@@ -44,6 +47,7 @@ _SUBGRAPHS = TableFormat(
     ),
 )
 VECTORS_FILE = "vectors.safetensors"
+_RELATIONS_FILE = "relations.safetensors"
 HINT_COUNT = len(HINTS)
 
 
@@ -82,6 +86,17 @@ class Subgraphs:
     hint_names: tuple[str, ...] | None = None
     #: [pairs]: the cosine of the question and the choice. No model reads it.
     pair_similarity: np.ndarray | None = None
+    #: [relations, width] in float16: the sentence vectors of their names.
+    relation_vectors: np.ndarray | None = None
+    #: More nodes, which are stored apart. `_with_sentences` sets them.
+    sentences: Sentences | None = None
+
+    def _with_sentences(self, sentences: Sentences | None) -> "Subgraphs":
+        if sentences is None:
+            return self
+        if len(sentences.row) != len(self.ids):
+            raise KegclError("the sentences were found for other questions; run `dvc repro`")
+        return replace(self, sentences=sentences, node_types=WITH_SENTENCES)
 
     @property
     def schema(self) -> GraphSchema:
@@ -97,6 +112,7 @@ class Subgraphs:
         columns: dict[str, Any] = {name: getattr(self, name).take(pairs) for name in _LISTS}
         if self.pair_similarity is not None:
             columns[_PAIR] = self.pair_similarity[pairs]
+        columns["sentences"] = self.sentences and self.sentences.take(pairs)
         return replace(self, ids=[self.ids[pair] for pair in pairs], **columns)
 
     def save(self, folder: Path) -> None:
@@ -108,6 +124,9 @@ class Subgraphs:
         header = {"relations": self.relations, "schema": schema_json(self.schema)}
         _SUBGRAPHS.write(folder / "subgraphs.parquet", _pieces(table), **header)
         self.vectors.save(folder / VECTORS_FILE)
+        (folder / _RELATIONS_FILE).unlink(missing_ok=True)
+        if (words := self.relation_vectors) is not None:
+            ConceptVectors(np.arange(len(words)), words).save(folder / _RELATIONS_FILE)
 
     @classmethod
     def load(cls, folder: Path) -> "Subgraphs":
@@ -120,6 +139,8 @@ class Subgraphs:
             )
         vectors = ConceptVectors.load(folder / VECTORS_FILE)
         fields: dict[str, Any] = {"relations": header["relations"], **columns}
+        if (folder / _RELATIONS_FILE).exists():
+            fields["relation_vectors"] = ConceptVectors.load(folder / _RELATIONS_FILE).vectors
         if header["version"] > 1:
             schema = parse_schema(header["schema"])
             hints = schema.features[len(SIMILARITIES) :]

@@ -1,19 +1,21 @@
 """Prepared questions, and the tensors of a batch of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from kegcl._io.ragged import Ragged, concatenated_ranges, offsets_from_lengths
 from kegcl._runtime.tensors import Tensors, long_tensor
 from kegcl.errors import KegclError
-from kegcl.knowledge._schema import USUAL_NODE_TYPES, NodeTypes
+from kegcl.knowledge._schema import SIMILARITIES, USUAL_NODE_TYPES, NodeTypes
 from kegcl.nn.graph import GraphBatch
 from kegcl.qa._data.contexts import Contexts
 from kegcl.qa._data.questions import Question
+from kegcl.qa._data.sentences import Sentences
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.text._layouts import LAYOUTS, PAIRS, Layout, Tokens
 from kegcl.training._batches import plan_by_length
@@ -51,6 +53,8 @@ class SubgraphBatch(Tensors):
     edge_type: Tensor
     relation_count: int
     node_types: NodeTypes = USUAL_NODE_TYPES
+    #: [relations, feature_width]: the sentence vectors of their names, where those are known.
+    relation_vectors: Tensor | None = None
 
     def protected(self) -> Tensor:
         """[nodes]: true for those that augmentation must keep."""
@@ -197,7 +201,8 @@ def batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
     tails = [flat(subgraphs.tail) + first_node, grounded]
     context_relation = len(subgraphs.relations) + anchor[grounded]
     similarity = [flat(subgraphs.question_similarity), flat(subgraphs.choice_similarity)]
-    return SubgraphBatch(
+    words = subgraphs.relation_vectors
+    batch = SubgraphBatch(
         vectors=torch.from_numpy(subgraphs.vectors.of(distinct)).float(),
         vector_row=long_tensor(vector_row),
         similarity=torch.from_numpy(np.column_stack(similarity)),
@@ -209,4 +214,52 @@ def batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
         edge_type=long_tensor(np.concatenate([relations.values, context_relation])),
         relation_count=len(subgraphs.relations),
         node_types=subgraphs.node_types,
+        relation_vectors=None if words is None else torch.from_numpy(words).float(),
+    )
+    if subgraphs.sentences is None:
+        return batch
+    hint_count = len(subgraphs.schema.features) - len(SIMILARITIES)
+    return _with_sentences(batch, concepts, subgraphs.sentences.take(pairs), hint_count)
+
+
+def _with_sentences(
+    batch: SubgraphBatch, concepts: Ragged, sentences: Sentences, hint_count: int
+) -> SubgraphBatch:
+    """Each is a node before the context nodes, and its edges come after all others.
+
+    The context has an edge to it, and it has one of the same type to each concept that it mentions.
+    """
+    first, pair = len(concepts.values), sentences.row.row_of_value
+    count, own = len(pair), first + np.arange(len(pair))
+    distinct, row = np.unique(sentences.row.values, return_inverse=True)
+    mentioned = sentences.concepts.take(sentences.row.values)
+    node_keys = concepts.row_of_value << 32 | concepts.values
+    keys = pair[mentioned.row_of_value] << 32 | mentioned.values
+    is_there, order = np.isin(keys, node_keys), np.argsort(node_keys)
+    heads = [first + count + pair, own[mentioned.row_of_value[is_there]]]
+    tails = [own, order[np.searchsorted(node_keys, keys[is_there], sorter=order)]]
+    edges = long_tensor(np.stack([np.concatenate(heads), np.concatenate(tails)]))
+    edge_type = batch.relation_count + batch.node_types.anchors.index("sentence")
+    similarity = sentences.question_similarity.values, sentences.choice_similarity.values
+
+    def among_nodes(column: Tensor, values: np.ndarray) -> Tensor:
+        return torch.cat(
+            [column[:first], torch.from_numpy(values).to(column.dtype), column[first:]]
+        )
+
+    return replace(
+        batch,
+        vectors=torch.cat([batch.vectors, torch.from_numpy(sentences.vectors[distinct])]),
+        vector_row=among_nodes(batch.vector_row, len(batch.vectors) + row),
+        similarity=among_nodes(batch.similarity, np.column_stack(similarity)),
+        hints=pad(batch.hints, (0, count * hint_count)),
+        pagerank=among_nodes(batch.pagerank, 1 / (1 + concepts.lengths[pair])),
+        node_type=among_nodes(
+            batch.node_type, np.full(count, batch.node_types.names.index("sentence"))
+        ),
+        batch=among_nodes(batch.batch, pair),
+        edge_index=torch.cat(
+            [batch.edge_index + count * (batch.edge_index >= first), edges], dim=1
+        ),
+        edge_type=pad(batch.edge_type, (0, edges.shape[1]), value=edge_type),
     )

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from kegcl.errors import KegclError
 from kegcl.knowledge._schema import HINTS, SIMILARITIES, GraphSchema
-from kegcl.nn._centering import Centering
+from kegcl.nn._centering import Centering, less_group_means
 from kegcl.nn._kernels.gathering import gather_rows
 from kegcl.nn._kernels.segments import group_cross_entropy
 from kegcl.nn.augmentation import AdaptiveAugmentation
@@ -18,6 +18,7 @@ from kegcl.params import ModelParams
 from kegcl.qa._modeling.batches import QuestionBatch, SubgraphBatch
 from kegcl.qa._modeling.reasoner import CountingReasoner, GraphReasoner
 from kegcl.text._backbone import TextEncoder
+from kegcl.text._layouts import Layout, Tokens
 
 
 class KegclModel(nn.Module):
@@ -55,7 +56,9 @@ class KegclModel(nn.Module):
         width = params.graph.width
         self.reasoner: GraphReasoner | CountingReasoner | None = None
         if params.graph.encoder == "edge_count":
-            self.reasoner = CountingReasoner(params.graph, **kinds)
+            self.reasoner = CountingReasoner(
+                params.graph, feature_width=schema.vector_width, **kinds
+            )
         elif params.graph.encoder != "none":
             self.reasoner = GraphReasoner(
                 params.graph,
@@ -118,9 +121,16 @@ class KegclModel(nn.Module):
 
     def _read(self, batch: QuestionBatch) -> Tensor:
         """z, as [pairs, text_width]."""
-        if batch.text_vectors is not None:
-            return batch.text_vectors
-        return batch.layout.choice_vectors(self.text, batch)
+        z = batch.text_vectors
+        z = batch.layout.choice_vectors(self.text, batch) if z is None else z
+        return self._within_question(z, batch.layout, batch)
+
+    def _within_question(self, z: Tensor, layout: Layout, tokens: Tokens) -> Tensor:
+        """Where choices depend on each other anyway, centring starts from their own mean."""
+        if not (self._centering and layout.couples_choices and tokens.packing):
+            return z
+        rows, width = tokens.packing.owner.shape
+        return less_group_means(z, tokens.packing.places[:, 0] // width, rows)
 
     def _score(
         self,

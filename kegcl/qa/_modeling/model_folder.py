@@ -51,8 +51,18 @@ def tokenizer_folder(folder: Path) -> Path:
     return language_model_folder(folder)
 
 
+def corpus_folder(folder: Path) -> Path:
+    """Only a model that was trained with a corpus has it."""
+    return folder / "corpus"
+
+
 def save_qa_model(
-    folder: Path, model: KegclModel, tokenizer: Any, knowledge: KnowledgeFiles | None = None
+    folder: Path,
+    model: KegclModel,
+    tokenizer: Any,
+    knowledge: KnowledgeFiles | None = None,
+    *,
+    corpus: Path | None = None,
 ) -> None:
     """Without `knowledge`, the folder can score preprocessed questions but not new ones."""
     lm = model.text.lm
@@ -63,6 +73,8 @@ def save_qa_model(
             shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
         else:
             shutil.copyfile(source, target)
+    if corpus:
+        shutil.copytree(corpus, corpus_folder(folder), copy_function=shutil.copyfile)
     header = ModelHeader(model.params, model.relations, model.feature_width)
     write_model_header(folder, header, model.schema, base)
 

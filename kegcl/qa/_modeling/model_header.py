@@ -1,5 +1,6 @@
 """model.json, which says how a model was made and what its folder holds. It needs no torch."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +37,12 @@ class StoredHeader(NamedTuple):
         """Short checksums of the graph and the glossary, which stand for their sources."""
         # Edges hold only numbers, so a graph with other names may have the same ones.
         names = ["graph/concepts.parquet"] * (self.version > 1)
-        stores = {"conceptnet": ["graph/edges.parquet", *names], "wiktionary": ["glossary.parquet"]}
+        names += self.files.keys() & {"graph/details.parquet"}
+        stores = {
+            "conceptnet": ["graph/edges.parquet", *names],
+            "wiktionary": ["glossary.parquet"],
+            "corpus": ["corpus/sentences.parquet"],
+        }
         return {
             source: "".join(self.files[name][: 12 // len(parts)] for name in parts)
             for source, parts in stores.items()
@@ -49,14 +55,19 @@ def write_model_header(
     header: ModelHeader,
     schema: GraphSchema | None = None,
     base: tuple[str | None, str] | None = None,
+    *,
+    version: int = MODEL_FORMAT.version,
 ) -> None:
-    """Call this last: it records the checksum of every other file."""
+    """Call this last: it records the checksum of every other file.
+
+    A changed copy of a model keeps its `version`, which decides how it grounds.
+    """
     # A model gets shared, and its maker's paths and addresses should not go with it.
     params = header.params.model_dump(by_alias=True, include=set(ModelParams.model_fields))
     stored = {"params": params, "schema": schema and schema_json(schema)} | (
         {"base": base} if base else {}
     )
-    MODEL_FORMAT.write(folder, header._asdict() | stored)
+    replace(MODEL_FORMAT, version=version).write(folder, header._asdict() | stored)
 
 
 def read_model_header(folder: Path, *, verify: bool = False) -> ModelHeader:

@@ -1,6 +1,7 @@
 """The graph side of KE-GCL: from a text's vector and its subgraph to a graph vector."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from kegcl.knowledge._schema import COSINE_FEATURES, USUAL_NODE_TYPES, NodeTypes
 from kegcl.nn._kernels.segments import group_reduce
+from kegcl.nn._relation_words import LEARNT_RELATIONS, RelationMixture
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
 from kegcl.nn.edge_counts import EdgeCounter
 from kegcl.nn.encoders import ENCODERS
@@ -42,7 +44,7 @@ class GraphReasoner(nn.Module):
         node_types: NodeTypes = USUAL_NODE_TYPES,
     ) -> None:
         super().__init__()
-        width, counts = params.width, _type_counts(node_types, relation_count)
+        width, counts = params.width, _type_counts(params, node_types, relation_count)
         self.project_vector = nn.Linear(feature_width, width)
         self.project_similarity = nn.Linear(2 + hint_count, width, bias=False)
         self._centre = nn.Buffer(torch.tensor([_USUAL_SIMILARITY] * 2 + [0.0] * hint_count))
@@ -62,6 +64,7 @@ class GraphReasoner(nn.Module):
             else TypedReadout(width=width, node_type_count=len(node_types.names))
         )
         self.counter = EdgeCounter(width=width, **counts) if params.count_edges else None
+        self._mixture = _mixture(params, node_types, feature_width)
 
     def _measure_scales(self, graphs: SubgraphBatch, features: Sequence[str]) -> None:
         """Take the mean and spread of each feature that depends on the sentence encoder."""
@@ -94,7 +97,7 @@ class GraphReasoner(nn.Module):
             concepts = self.fusion(concepts, z, concept_batch)
         context = self.context(z)
         x = torch.cat([concepts, context])
-        graph = graphs.structure()
+        graph = _structure(graphs, self._mixture)
         views = [self._view(x, graph, edge_weight)]
         if augmentation:
             importance = node_importance(concepts, context, graphs.pagerank, concept_batch)
@@ -126,10 +129,18 @@ class CountingReasoner(nn.Module):
     """The baseline, called as `GraphReasoner` is. It reads neither z nor the concepts' names."""
 
     def __init__(
-        self, params: GraphParams, *, relation_count: int, node_types: NodeTypes = USUAL_NODE_TYPES
+        self,
+        params: GraphParams,
+        *,
+        relation_count: int,
+        node_types: NodeTypes = USUAL_NODE_TYPES,
+        feature_width: int = 0,
     ) -> None:
         super().__init__()
-        self.counter = EdgeCounter(width=params.width, **_type_counts(node_types, relation_count))
+        self.counter = EdgeCounter(
+            width=params.width, **_type_counts(params, node_types, relation_count)
+        )
+        self._mixture = _mixture(params, node_types, feature_width)
 
     def forward(
         self,
@@ -139,7 +150,7 @@ class CountingReasoner(nn.Module):
         edge_weight: Tensor | None = None,
     ) -> list[Tensor]:
         both_ways = None if edge_weight is None else edge_weight.repeat(2)
-        return [self.counter(graphs.structure(), both_ways)]
+        return [self.counter(_structure(graphs, self._mixture), both_ways)]
 
 
 def _supply_scales(reasoner: Any, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
@@ -156,7 +167,19 @@ def _encoder(params: GraphParams, type_counts: dict[str, int]) -> nn.Module:
     return ENCODERS[params.encoder](**sizes, **params.model_dump(include=options))
 
 
-def _type_counts(node_types: NodeTypes, relation_count: int) -> dict[str, int]:
+def _mixture(params: GraphParams, node_types: NodeTypes, width: int) -> RelationMixture | None:
+    if params.relations == "fixed":
+        return None
+    return RelationMixture(width, context_types=len(node_types.anchors))
+
+
+def _structure(graphs: SubgraphBatch, mixture: RelationMixture | None) -> GraphBatch:
+    graph = graphs.structure()
+    return replace(graph, _type_mixture=mixture(graphs.relation_vectors)) if mixture else graph
+
+
+def _type_counts(params: GraphParams, node_types: NodeTypes, relations: int) -> dict[str, int]:
+    relation_count = relations if params.relations == "fixed" else LEARNT_RELATIONS
     return {
         "node_type_count": len(node_types.names),
         "edge_type_count": node_types.edge_type_count(relation_count),

@@ -1,6 +1,7 @@
 """Scoring questions."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ from torch import Tensor
 
 from kegcl._runtime.messages import progress
 from kegcl.errors import KegclError
-from kegcl.knowledge._schema import GraphSchema
 from kegcl.params import ModelParams
 from kegcl.qa._data.contexts import Contexts
 from kegcl.qa._data.predictions import Prediction, summarize
+from kegcl.qa._data.subgraphs import Subgraphs
 from kegcl.qa._modeling.batches import Examples, QuestionBatch
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.training.processes import Process, from_all, this_process
@@ -32,7 +33,7 @@ class ScoredBatch(NamedTuple):
 def score_batch(model: KegclModel, examples: Examples, members: np.ndarray) -> ScoredBatch:
     """The one way from prepared questions to scores."""
     if model.reasoner and examples.subgraphs:
-        _require_schema(model.schema, examples.subgraphs.schema)
+        _require_schema(model, examples.subgraphs)
     require_layout(model.params, examples.contexts)
     if model.training:  # switching visits every layer, which shows in the time of one answer
         model.eval()
@@ -78,11 +79,19 @@ def untrained_accuracy(examples: Examples, pair_similarity: np.ndarray | None) -
 def require_layout(params: ModelParams, contexts: Contexts) -> None:
     if contexts.layout != params.lm.layout:
         raise KegclError(f"lm.layout: the contexts are for {contexts.layout}; run `dvc repro`")
-    if (contexts.stated_edges is not None) != bool(params.context.facts):
+    if contexts._states_facts != bool(params.context.facts):
         raise KegclError("context.facts: the contexts were made under another; run `dvc repro`")
 
 
-def _require_schema(trained: GraphSchema, given: GraphSchema) -> None:
+def _require_schema(model: KegclModel, subgraphs: Subgraphs) -> None:
+    trained, given = model.schema, subgraphs.schema
+    if model.params.graph.relations == "words":
+        if subgraphs.relation_vectors is None:
+            raise KegclError(
+                "graph.relations: the subgraphs are older than `words`; run "
+                "`kegcl init --upgrade .` and `dvc repro`"
+            )
+        given = replace(given, relations=trained.relations)
     if other := [name for name, value in vars(trained).items() if value != getattr(given, name)]:
         raise KegclError(
             f"the subgraphs differ from the model's in their {' and '.join(other)}; prepare them "

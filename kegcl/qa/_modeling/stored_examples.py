@@ -9,11 +9,19 @@ from kegcl import paths
 from kegcl.params import ModelParams
 from kegcl.qa._data.contexts import Contexts, load_context_vectors
 from kegcl.qa._data.questions import UNLABELLED, load_answers, load_questions
+from kegcl.qa._data.sentences import load_sentences
 from kegcl.qa._data.subgraphs import Subgraphs
 from kegcl.qa._modeling.batches import Examples
 
 #: What `load_splits` reads.
-INPUTS = [paths.QUESTIONS, paths.ANSWERS, paths.CONTEXTS, paths.CONTEXT_VECTORS, paths.SUBGRAPHS]
+INPUTS = [
+    paths.QUESTIONS,
+    paths.ANSWERS,
+    paths.CONTEXTS,
+    paths.CONTEXT_VECTORS,
+    paths.SUBGRAPHS,
+    paths.SENTENCES,
+]
 
 
 def reads_subgraphs(params: ModelParams) -> bool:
@@ -23,7 +31,9 @@ def reads_subgraphs(params: ModelParams) -> bool:
 def load_splits(params: ModelParams, *splits: str, project: Path = Path()) -> list[Examples]:
     questions = load_questions(project / paths.QUESTIONS)
     answers = load_answers(project / paths.ANSWERS)
-    subgraphs = Subgraphs.load(project / paths.SUBGRAPHS) if reads_subgraphs(params) else None
+    subgraphs, sentences = None, load_sentences(project / paths.SENTENCES)
+    if reads_subgraphs(params) or sentences:
+        subgraphs = Subgraphs.load(project / paths.SUBGRAPHS)._with_sentences(sentences)
     shared = _contexts(params, project, paths.CONTEXTS)
     shared["subgraphs"] = subgraphs
     return [

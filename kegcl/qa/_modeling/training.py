@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -11,15 +12,17 @@ import torch
 from torch import Tensor
 
 from kegcl._runtime.hardware import Device, _usable_device, uses_bfloat16
-from kegcl._runtime.messages import warn
+from kegcl._runtime.messages import listed, warn
 from kegcl.errors import KegclError
 from kegcl.params import ModelParams
 from kegcl.qa._data.contexts import Contexts
 from kegcl.qa._data.predictions import summarize
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
+from kegcl.qa._modeling.model_folder import load_qa_model
 from kegcl.qa._modeling.reasoner import GraphReasoner
 from kegcl.qa._modeling.scoring import predict, require_layout, score_batch
+from kegcl.qa._modeling.warm_start import starting_folder
 from kegcl.text._families import require_usable
 from kegcl.text._pretrained import load_encoder
 from kegcl.training._faults import explained_out_of_memory, memory_advice
@@ -38,7 +41,8 @@ _COLLAPSED = 0.03
 def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> KegclModel:
     """An untrained model that fits `examples`, its new weights drawn from `params.seed`.
 
-    `lm` is an encoder to use in place of the one that `lm.name` names.
+    With `train.start_from`, it has that model's weights. `lm` is an encoder to use
+    in place of the one that `lm.name` names.
     """
     if examples.contexts.tokenizer != params.lm.name:
         raise KegclError(
@@ -49,6 +53,7 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
     subgraphs = examples.subgraphs
     if not params.graph.edges and subgraphs and len(subgraphs.head.values):
         raise KegclError("graph.edges: is false, but the subgraphs have edges; run `dvc repro`")
+    start = starting_folder(params)
     torch.manual_seed(params.seed)
     lm = lm or load_encoder(params.lm.name, parameter="lm.name", dropout=params.lm.dropout)
     require_usable(lm.config, params)
@@ -59,7 +64,9 @@ def new_model(params: ModelParams, examples: Examples, *, lm: Any = None) -> Keg
         feature_width=subgraphs.vectors.width if subgraphs else 0,
         schema=subgraphs.schema if subgraphs else None,
     )
-    if subgraphs and examples.questions and isinstance(model.reasoner, GraphReasoner):
+    if start:
+        _load_start(model, start)
+    elif subgraphs and examples.questions and isinstance(model.reasoner, GraphReasoner):
         pairs = examples.pairs(_spaced(examples, _QUESTIONS_FOR_SCALES))
         model.reasoner._measure_scales(batch_subgraphs(subgraphs, pairs), model.schema.features)
     return model
@@ -120,6 +127,20 @@ def train_model(
     return model, history
 
 
+def _load_start(model: KegclModel, folder: Path) -> None:
+    with torch.random.fork_rng([]):
+        start = load_qa_model(folder, trusted_encoder=model.params.graph.encoder)
+    if model.reasoner and start.schema.node_types != model.schema.node_types:
+        raise KegclError("train.start_from: both runs must have a corpus, or neither")
+    is_fixed = model.reasoner and model.params.graph.relations == "fixed"
+    if is_fixed and start.relations != model.relations:
+        raise KegclError(
+            f"train.start_from: that model knows the relations {listed(start.relations)}, "
+            "and this graph has others. With graph.relations: words, a model takes any"
+        )
+    model.load_state_dict(start.state_dict())
+
+
 def _fitted(params: ModelParams, contexts: Contexts) -> ModelParams:
     """`ContextBuilder` writes pairs without facts unless told more, whatever the preset says."""
     is_plain = contexts.layout == "pair" and contexts.stated_edges is None
@@ -132,11 +153,14 @@ def _fitted(params: ModelParams, contexts: Contexts) -> ModelParams:
     )
 
 
+@torch.no_grad()
 def _variety(model: KegclModel, examples: Examples) -> float:
     """How far a few questions' choices are from each other, for the size of their vectors."""
     if model.params.lm.frozen:
         return 0.0
-    z = [score_batch(model, examples, at[None]).z for at in _spaced(examples, 4)]
+    device = next(model.eval().parameters()).device
+    batches = (examples.batch(at[None]).to(device) for at in _spaced(examples, 4))
+    z = [each.layout.choice_vectors(model.text, each) for each in batches]
     return fmean(((each - each.mean(dim=0)).norm() / each.norm()).item() for each in z)
 
 

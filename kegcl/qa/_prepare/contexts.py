@@ -12,6 +12,7 @@ from kegcl.params import ContextParams
 from kegcl.qa._data.contexts import Contexts, StatedFact
 from kegcl.qa._data.descriptions import Definition, Description
 from kegcl.qa._data.questions import Question
+from kegcl.qa._data.sentences import Sentences, sentence_tag
 from kegcl.text._families import is_decoder
 from kegcl.text._formats import Note, PackedFormat, PairFormat, Parts
 from kegcl.text._pretrained import load_config, load_tokenizer, token_limit
@@ -20,7 +21,7 @@ _PARAMETER = "lm.name"
 
 
 class ContextBuilder:
-    """Writes each pair in the format of `layout`, with its facts and definitions as the notes.
+    """Writes each pair in the format of `layout`, with facts, sentences and definitions as notes.
 
     `_unseparated` is for a stored decoder that was trained with nothing between the parts.
     """
@@ -54,10 +55,22 @@ class ContextBuilder:
         questions: Sequence[Question],
         descriptions: Sequence[Description],
         facts: Sequence[Sequence[StatedFact]] | None = None,
+        sentences: Sentences | None = None,
     ) -> Contexts:
         """`facts` has those of each pair. Without them, `context.facts` has no effect."""
         ids = [question.id for question in questions for _ in question.choices]
         of_pairs = facts or [[]] * len(ids)
+        if sentences:  # the format puts its own mark between them
+            of_pairs = [
+                [
+                    *own,
+                    *(
+                        StatedFact(sentence_tag(rank), sentences.texts[at].removesuffix("."))
+                        for rank, at in enumerate(sentences.row[pair])
+                    ),
+                ]
+                for pair, own in enumerate(of_pairs)
+            ]
         tokens = self._tokenize(questions, descriptions, of_pairs)
 
         def defined(definition: Definition | None) -> list[Note]:
@@ -92,7 +105,10 @@ class ContextBuilder:
             token_type_ids=Ragged.from_rows([row.token_type_ids for row in rows], np.int8),
             question_cut=np.array([row.question_cut for row in rows], bool),
             layout=self._layout,
-            stated_edges=None if facts is None else Ragged.from_rows([row.tags for row in rows]),
+            stated_edges=Ragged.from_rows([row.tags for row in rows])
+            if sentences or facts is not None
+            else None,
+            only_sentences=bool(sentences) and facts is None,
         )
 
     def _tokenize(

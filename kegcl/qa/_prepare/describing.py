@@ -1,6 +1,7 @@
 """Choosing which phrases of a question to define, and in which sense."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from kegcl.knowledge._linking.definitions import Entry, EntryFinder
+from kegcl.knowledge._linking.graph_senses import GraphSenses
 from kegcl.knowledge._linking.sense_choice import SenseChooser
 from kegcl.knowledge._linking.words import WordSplitter
 from kegcl.knowledge.glossary import Sense, SenseSource
@@ -46,7 +48,7 @@ class Describer:
         if in_context and sense_encoder:
             self._chooser, sense_encoder = SenseChooser(graph, sense_encoder._word_vectors), None
         self._degree = graph.degree
-        self._sources = sources
+        self._sources = [GraphSenses(graph), *sources] if graph.definitions else sources
         self._splitter = splitter
         self._use_question_concept = use_question_concept
         self._sense_encoder = sense_encoder
@@ -69,6 +71,12 @@ class Describer:
             sense_encoder=None if params.describe.sense == "first" else encoder(),
             in_context=params.describe.sense == "context",
         )
+
+    def after_edits(self, graph: KnowledgeGraph) -> Self:
+        """Senses are still chosen by the neighbours that a phrase had at first."""
+        edited = copy(self)
+        edited._degree = graph.degree
+        return edited
 
     def extend(self, findings: Findings) -> Findings:
         return replace(

@@ -9,7 +9,7 @@ import numpy as np
 
 from kegcl._io.ragged import Ragged
 from kegcl.knowledge.graph import Fact, KnowledgeGraph, Mention
-from kegcl.knowledge.terms import normalize_term, relation_text, term_text
+from kegcl.knowledge.terms import bare_name, normalize_term, relation_text, term_text
 from kegcl.qa._data.contexts import StatedFact
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.groundings import main_concepts
@@ -100,5 +100,5 @@ def _names_of_whole(graph: KnowledgeGraph, choice: str, mentions: list[Mention])
 
 def _text(fact: Fact, itself: set[str]) -> str:
     """Without an end that only repeats the choice: "bank" gets "revolving door at location"."""
-    head, tail = ("" if end in itself else end for end in (fact.head, fact.tail))
+    head, tail = ("" if end in itself else bare_name(end) for end in (fact.head, fact.tail))
     return f"{head} {relation_text(fact.relation)} {tail}".strip()

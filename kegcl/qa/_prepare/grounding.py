@@ -1,14 +1,16 @@
 """Finding the graph's concepts in each question and its choices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 from kegcl._runtime.messages import progress
+from kegcl.knowledge._linking.graph_matcher import GraphMatcher
 from kegcl.knowledge._linking.grounding import ConceptMatcher
 from kegcl.knowledge._linking.words import WordSplitter
-from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.knowledge.graph import KnowledgeGraph, Mention
 from kegcl.knowledge.terms import normalize_term
 from kegcl.params import ModelParams
 from kegcl.qa._data.findings import Findings
@@ -22,14 +24,24 @@ class Grounder:
     _matcher_kind = ConceptMatcher
 
     def __init__(self, params: ModelParams, graph: KnowledgeGraph, splitter: WordSplitter) -> None:
-        ngram = params.ground.max_ngram
-        self._matcher = self._matcher_kind(graph.concepts, splitter, max_ngram=ngram)
+        ngram, kind = params.ground.max_ngram, self._matcher_kind
+        self._matcher = GraphMatcher(graph, lambda names: kind(names, splitter, max_ngram=ngram))
+
+    def after_edits(self, graph: KnowledgeGraph) -> Self:
+        edited = copy(self)
+        edited._matcher = self._matcher.after_edits(graph)
+        return edited
+
+    def mentions(self, texts: Sequence[str]) -> Iterator[list[Mention]]:
+        return self._matcher.find(texts, rescue_stop_words=False)
 
     def extend(self, findings: Findings) -> Findings:
         return replace(findings, groundings=ground_questions(findings.questions, self._matcher))
 
 
-def ground_questions(questions: Sequence[Question], matcher: ConceptMatcher) -> list[Grounding]:
+def ground_questions(
+    questions: Sequence[Question], matcher: ConceptMatcher | GraphMatcher
+) -> list[Grounding]:
     """Ground the text alone: a given `question_concept` plays no part."""
     stems = matcher.find([question.text for question in questions], rescue_stop_words=False)
     choices = matcher.find(

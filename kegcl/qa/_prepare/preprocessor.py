@@ -1,8 +1,12 @@
 """New questions through the same steps as the pipeline's stages."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from copy import copy
+from dataclasses import replace
+from typing import Protocol, Self
 
+from kegcl.knowledge._corpus import Corpus
+from kegcl.knowledge._edits import Edit
 from kegcl.knowledge._linking.words import WordSplitter
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.glossary import SenseSource
@@ -13,6 +17,7 @@ from kegcl.qa._data.questions import Question
 from kegcl.qa._prepare.describing import Describer
 from kegcl.qa._prepare.grounding import Grounder
 from kegcl.qa._prepare.retrieval import PairRetriever
+from kegcl.qa._prepare.searching import SentenceFinder
 from kegcl.text._sentences import SentenceEncoder
 
 
@@ -28,7 +33,7 @@ class EvidenceSource(Protocol):
 
 
 class Preprocessor:
-    """Grounds, describes and retrieves. `known` holds vectors that `encoder` made earlier."""
+    """Grounds, describes, searches and retrieves. `known` holds vectors made earlier."""
 
     _grounder_kind, _describer_kind = Grounder, Describer
 
@@ -40,18 +45,35 @@ class Preprocessor:
         encoder: SentenceEncoder,
         *,
         known: ConceptVectors | None = None,
+        corpus: Corpus | None = None,
     ) -> None:
         splitter = WordSplitter(params.ground.spacy_pipeline)
-        self._graph = graph
-        self._sources: list[EvidenceSource] = [
-            self._grounder_kind(params, graph, splitter),
-            self._describer_kind._under(params, graph, sense_sources, splitter, lambda: encoder),
-            PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump()),
-        ]
+        self._graph, self._reads_words = graph, params.graph.relations == "words"
+        self._grounder = self._grounder_kind(params, graph, splitter)
+        self._describer = self._describer_kind._under(
+            params, graph, sense_sources, splitter, lambda: encoder
+        )
+        self._retriever = PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump())
+        self._finder = None
+        if corpus and params.context.sentences:
+            self._finder = SentenceFinder(corpus, encoder, self._grounder, params.context.sentences)
+
+    def after_edit(self, edit: Edit) -> Self:
+        """For an edit that is not sweeping. This one stays as it was."""
+        edited, graph = copy(self), edit.graph
+        edited._graph, edited._retriever = graph, self._retriever.after_edit(edit)
+        edited._grounder = self._grounder.after_edits(graph)
+        edited._describer = self._describer.after_edits(graph)
+        edited._finder = self._finder and replace(self._finder, grounder=edited._grounder)
+        return edited
 
     def find(self, questions: Sequence[Question], *, subgraphs: bool = True) -> Findings:
+        """With a corpus there are always subgraphs, since its sentences are nodes of them."""
         findings = Findings(self._graph, questions)
-        for source in self._sources:
-            if subgraphs or not isinstance(source, PairRetriever):
-                findings = source.extend(findings)
+        sources: list[EvidenceSource | None] = [self._grounder, self._describer, self._finder]
+        for source in filter(None, sources + [self._retriever] * bool(subgraphs or self._finder)):
+            findings = source.extend(findings)
+        if findings.subgraphs and self._reads_words:
+            worded = self._retriever.with_relation_vectors(findings.subgraphs)
+            return replace(findings, subgraphs=worded)
         return findings

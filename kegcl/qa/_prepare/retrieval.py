@@ -1,19 +1,22 @@
 """Retrieving the subgraph of each (question, choice) pair."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from kegcl._io.ragged import Ragged
 from kegcl._io.spool import concatenate_columns
 from kegcl._runtime.messages import progress
+from kegcl.knowledge._edits import Edit
 from kegcl.knowledge._schema import HINTS
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
-from kegcl.knowledge.terms import term_text
+from kegcl.knowledge.terms import bare_name, term_text
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.groundings import Grounding
 from kegcl.qa._data.questions import Question
@@ -64,6 +67,20 @@ class PairRetriever:
     def extend(self, findings: Findings) -> Findings:
         subgraphs, _ = self.retrieve(findings.questions, findings.groundings)
         return replace(findings, subgraphs=subgraphs)
+
+    def with_relation_vectors(self, subgraphs: Subgraphs) -> Subgraphs:
+        return replace(subgraphs, relation_vectors=self._relation_vectors)
+
+    @cached_property
+    def _relation_vectors(self) -> np.ndarray:
+        words = self._graph._relation_words()
+        return self._encoder.encode(words, label="Relations").astype(np.float16)
+
+    def after_edit(self, edit: Edit) -> Self:
+        edited, graph = copy(self), edit.graph
+        edited._graph, edited._retriever = graph, self._retriever._after_edit(edit)
+        edited._is_known = np.pad(self._is_known, (0, len(graph.concepts) - len(self._is_known)))
+        return edited
 
     def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
         starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
@@ -121,7 +138,7 @@ class PairRetriever:
     ) -> tuple[ConceptVectors, dict[str, np.ndarray], dict[str, np.ndarray]]:
         """The concepts' vectors, and those of the questions and choices by their text."""
         known = self._is_known[concepts]
-        names = [term_text(self._graph.concepts[concept]) for concept in concepts[~known]]
+        names = [term_text(bare_name(self._graph.concepts[at])) for at in concepts[~known]]
         choices = list({text for each in questions for text in each.choices})
         stems = list({each.text for each in questions})
         # One call, because most choices are also the name of a concept.

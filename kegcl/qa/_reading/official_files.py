@@ -47,7 +47,7 @@ def official_files(params: Params, source: str, project: Path = Path()) -> list[
     """The files to download for one of `sources`: none, unless it has an official name."""
     named = project / getattr(params.sources, source), project / RAW
     path, raw = (Path(os.path.abspath(each)) for each in named)  # noqa: PTH100 (keeps links)
-    if path.parent != raw:
+    if path.parent != raw or source not in _FILES:
         return []
     files = _FILES[source].get(path.name, {})
     # A mirror may call its file something else.

@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 from kegcl.errors import KegclError, first_line
 from kegcl.knowledge._sources.conceptnet import RELATIONS, is_conceptnet
 from kegcl.knowledge._sources.graphs import check_dropped_relations
-from kegcl.params import Params
+from kegcl.params import _NO_CORPUS, Params
 from kegcl.qa._data.questions import Question
 from kegcl.qa._reading.datasets import read_dataset
 from kegcl.qa._reading.official_files import official_files
@@ -20,7 +20,7 @@ def missing_sources(params: Params) -> list[tuple[str, str]]:
     return [
         (key, path)
         for key, path in params.sources
-        if not (Path(path).exists() or official_files(params, key))
+        if not (Path(path).exists() or official_files(params, key) or path == _NO_CORPUS)
     ]
 
 
@@ -36,7 +36,8 @@ def _checked_questions(params: Params) -> tuple[list[Question], dict[str, int]] 
         raise KegclError(f"sources.{key}: {path} does not exist")
     if all(file.path.exists() for file in official_files(params, "questions")):
         read = read_dataset(params.dataset, Path(params.sources.questions), params.questions)
-    if official_files(params, "conceptnet") or is_conceptnet(Path(params.sources.conceptnet)):
+    graph = Path(params.sources.conceptnet)
+    if official_files(params, "conceptnet") or (not graph.is_dir() and is_conceptnet(graph)):
         check_dropped_relations(params.knowledge, RELATIONS)
     _check_models(params)
     return read

@@ -27,6 +27,15 @@ def typed_question(
         raise KegclError(error.problem) from None
 
 
+def typed_text(text: str) -> str:
+    """A question on its own."""
+    try:
+        record = Record({}, Place(Path()))
+        return record.required_text(text, "the question", limit=MAX_QUESTION_CHARACTERS)
+    except InputError as error:
+        raise KegclError(error.problem) from None
+
+
 def checked_question(question: Question, number: int, id_prefix: str = "") -> Question:
     """With its texts cleaned, and with `number` as its id and letters as labels if it has none."""
     record = Record({}, Place(Path(f"question {number}")))

@@ -44,6 +44,7 @@ def write_page(path: Path, name: str, **values: Any) -> None:
 def packed(explanation: Explanation, right: int | None) -> str:
     """Gzipped JSON in base 64, which question.js unpacks only when it is looked at."""
     answer, evidence = explanation.answer, explanation.evidence
+    choices = list(map(_choice, evidence.choices, answer.probabilities, explanation.paths))
     content = {
         "text": evidence.text,
         "passage": answer.question.passage,
@@ -51,8 +52,10 @@ def packed(explanation: Explanation, right: int | None) -> str:
         "definition": _definition(evidence.definition),
         "chosen": answer.index,
         "right": right,
-        "choices": list(map(_choice, evidence.choices, answer.probabilities, explanation.paths)),
+        "choices": choices,
     }
+    for choice, cited in zip(choices, explanation.sentences, strict=False):
+        choice["sentences"] = [(each.text, each.source, each.probability_without) for each in cited]
     text = json.dumps(content, separators=(",", ":"))
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 

@@ -25,6 +25,7 @@ def load_run(split: str) -> StoredRun:
     findings = stored_findings(Path(), split)
     if not findings.questions:
         raise KegclError(f"the run has no {split} questions")
-    if model.reasoner and model.relations != findings.graph.relations:
+    is_fixed = model.reasoner and model.params.graph.relations == "fixed"
+    if is_fixed and model.relations != findings.graph.relations:
         raise KegclError(OUT_OF_STEP)
     return StoredRun(model, findings, *load_splits(model.params, split))

@@ -3,9 +3,11 @@ from ._download import download as download
 from ._encode import encode as encode
 from ._evaluate import evaluate as evaluate
 from ._ground import ground as ground
+from ._read_corpus import read_corpus as read_corpus
 from ._read_glossary import read_glossary as read_glossary
 from ._read_graph import read_graph as read_graph
 from ._read_questions import read_questions as read_questions
 from ._retrieve import retrieve as retrieve
+from ._search import search as search
 from ._tokenize import tokenize as tokenize
 from ._train import train as train

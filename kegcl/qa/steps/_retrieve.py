@@ -26,5 +26,5 @@ def retrieve(params: Params, project: Path = Path(), *, device: Device = None) -
     subgraphs, uncapped_sizes = retriever.retrieve(
         load_questions(project / paths.QUESTIONS), load_groundings(project / paths.GROUNDINGS)
     )
-    subgraphs.save(project / paths.SUBGRAPHS)
+    retriever.with_relation_vectors(subgraphs).save(project / paths.SUBGRAPHS)
     write_step_metrics(project, "retrieve", params, subgraph_metrics(subgraphs, uncapped_sizes))

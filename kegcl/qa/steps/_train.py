@@ -71,8 +71,9 @@ def _train(
     )
     if this_process().rank:
         return
+    corpus = project / paths.CORPUS if train.subgraphs and train.subgraphs.sentences else None
     with atomic_folder(results / paths.MODEL) as folder:
-        save_qa_model(folder, model, tokenizer, _knowledge(project))
+        save_qa_model(folder, model, tokenizer, _knowledge(project), corpus=corpus)
     write_curve(results / paths.TRAIN_CURVE, history.steps)
     write_curve(results / paths.DEV_CURVE, history.epochs)
     if warning := chance_warning(history, dev):
@@ -95,7 +96,7 @@ def _knowledge(project: Path) -> KnowledgeFiles:
 def _checkpoints(
     params: Params, project: Path, model: KegclModel, hooks: Sequence[Hook]
 ) -> Checkpoints:
-    inputs = [project / path for path in INPUTS]
+    inputs = [project / path for path in INPUTS if (project / path).exists()]
     files = [*inputs, *module_files(__name__), *encoder_source(params.graph.encoder)]
     settings = params.model_dump(include=set(ModelParams.model_fields))
     settings["hooks"] = [type(each).__qualname__ for each in hooks]  # one may change the weights

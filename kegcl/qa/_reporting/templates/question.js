@@ -50,11 +50,14 @@ function choiceView(question, choice) {
     element("li", "", path.text, element("span", "quiet", ` ${percent(path.without)} without it`)));
   const definitions = [question.definition, choice.definition].filter(Boolean)
     .map(([term, text]) => element("p", "", element("b", "", term), `: ${text}`));
+  const sentences = (choice.sentences ?? []).map(([text, source, without]) =>
+    element("li", "", text, element("span", "quiet", ` ${source}, ${percent(without)} without it`)));
   const none = (text) => element("p", "quiet", text);
   return [
     element("div", "reasons",
       element("div", "", element("h3", "", "Strongest paths to “", element("bdi", "", choice.text), "”"),
-        paths.length ? element("ol", "paths", ...paths) : none("None found.")),
+        paths.length ? element("ol", "paths", ...paths) : none("None found."),
+        ...(sentences.length ? [element("h3", "", "Sentences"), element("ol", "sentences", ...sentences)] : [])),
       element("div", "", element("h3", "", "Definitions"),
         ...(definitions.length ? definitions : [none("None found.")]))),
     choice.nodes.length ? subgraphView(choice) : none("This choice has no subgraph."),

@@ -1,0 +1,42 @@
+"""A stored model with other knowledge than it was trained with."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kegcl.knowledge._corpus import Corpus
+from kegcl.knowledge._sources.indexed import among_relations, indexed_graph
+from kegcl.knowledge.concept_vectors import ConceptVectors
+from kegcl.knowledge.graph import KnowledgeGraph, stored_merges
+from kegcl.params import ModelParams
+from kegcl.qa._modeling.model_folder import KnowledgeFiles, corpus_folder
+from kegcl.qa._modeling.model_header import stored_header, write_model_header
+
+
+def has_fixed_relations(params: ModelParams) -> bool:
+    return params.graph.relations == "fixed" and params.graph.encoder != "none"
+
+
+def graph_for_model(folder: Path, paths: Sequence[Path]) -> KnowledgeGraph:
+    params = stored_header(folder).header.params
+    if not has_fixed_relations(params):
+        return indexed_graph(paths, params, {})
+    known = stored_merges(KnowledgeFiles.of_model(folder).graph)
+    return among_relations(indexed_graph(paths, params, known), known)
+
+
+def replace_knowledge(
+    folder: Path, graph: KnowledgeGraph, known: ConceptVectors | None, corpus: Corpus | None
+) -> None:
+    """In a copy of a model's folder. `known` holds vectors of `graph`'s concepts."""
+    files, stored = KnowledgeFiles.of_model(folder), stored_header(folder)
+    graph.save(files.graph)
+    if known is None:
+        width = ConceptVectors.load(files.vectors).width
+        ConceptVectors(np.empty(0, np.int32), np.empty((0, width), np.float16)).save(files.vectors)
+    shutil.rmtree(corpus_folder(folder), ignore_errors=True)
+    if corpus:
+        corpus.save(corpus_folder(folder))
+    write_model_header(folder, stored.header, stored.schema, stored.base, version=stored.version)

@@ -1,0 +1,31 @@
+"""The `search` stage."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kegcl import paths
+from kegcl.knowledge._corpus import stored_corpus
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.params import Params
+from kegcl.qa._data.questions import load_questions
+from kegcl.qa._data.sentences import save_sentences
+
+if TYPE_CHECKING:
+    from kegcl._runtime.hardware import Device
+
+
+def search(params: Params, project: Path = Path(), *, device: "Device" = None) -> None:
+    """Find the corpus's best sentences for each choice."""
+    found = None
+    if params.context.sentences and (corpus := stored_corpus(project / paths.CORPUS)):
+        from kegcl.knowledge._linking.words import WordSplitter
+        from kegcl.qa._prepare.grounding import Grounder
+        from kegcl.qa._prepare.searching import SentenceFinder
+        from kegcl.text._sentences import SentenceEncoder
+
+        graph = KnowledgeGraph.load(project / paths.GRAPH)
+        grounder = Grounder(params, graph, WordSplitter(params.ground.spacy_pipeline))
+        encoder = SentenceEncoder(params.sentence_encoder.name, device=device)
+        finder = SentenceFinder(corpus, encoder, grounder, params.context.sentences)
+        found = finder.find(load_questions(project / paths.QUESTIONS))
+    save_sentences(project / paths.SENTENCES, found)
