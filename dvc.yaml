@@ -21,14 +21,16 @@ stages:
 
   read_questions:
     cmd: python -m stages.read_questions
-    params: [dataset, sources.questions, questions]
+    params: [dataset, sources.questions, questions, ground, retrieve.routes]
     deps:
       - .kegcl/fingerprints/read_questions.json
       - data/checked
       - ${sources.questions}
+      - data/graph  # which gives open questions their choices
     outs:
       - data/questions.parquet
       - data/answers.parquet
+      - data/open_questions.parquet
     metrics:
       - metrics/questions.json: {cache: false}
 
@@ -113,7 +115,7 @@ stages:
 
   tokenize:
     cmd: python -m stages.tokenize
-    params: [dataset, context, lm.name, lm.layout]
+    params: [dataset, context, lm.name, lm.layout, retrieve.routes]
     deps:
       - .kegcl/fingerprints/tokenize.json
       - data/questions.parquet
@@ -178,6 +180,7 @@ stages:
       - data/context_vectors.safetensors
       - data/subgraphs
       - data/sentences
+      - data/open_questions.parquet
       - data/model
       - encoders
     outs: [data/predictions.parquet]

@@ -64,6 +64,7 @@ class _QuestionColumns(Section):
     choices: _ColumnList | None = None
     distractors: _ColumnList | None = None
     answer: _Column | None = None
+    answers: _Column | None = None
     answer_file: Name | None = None
     answers_are: Annotated[Literal["labels", "texts", "from 0", "from 1"], ANY_CASE] | None = None
     id: _Column | None = None
@@ -77,12 +78,13 @@ class _QuestionColumns(Section):
         for pair in [
             ("choices", "distractors"),
             ("answer", "answer_file"),
+            *(("answers", other) for other in ("choices", "distractors", "answer", "answer_file")),
             ("distractors", "answer_file"),
             ("distractors", "answers_are"),
         ]:
             if given.keys() >= {*pair}:
                 raise ValueError(f"questions.columns: {' and '.join(pair)} exclude each other")
-        single = [self.answer, self.id, self.concept, self.passage]
+        single = [self.answer, self.answers, self.id, self.concept, self.passage]
         listed = [*(self.question or []), *(self.choices or []), *(self.distractors or [])]
         _require_one_role("questions.columns", [*listed, *single])
         return self
@@ -197,6 +199,7 @@ class RetrieveParams(Section):
     # Nodes are numbered within their graph in 16 bits.
     max_nodes: Annotated[int, Field(ge=1, le=32767)]
     hints: bool = False
+    routes: Annotated[int, Field(ge=0, le=3)] = 0
 
 
 class DescribeParams(Section):
@@ -350,6 +353,8 @@ def load_params(path: str | Path = Path("params.yaml")) -> Params:
         require_passed_on("lm.layout: packed", path)
     if params.context.facts:
         require_passed_on("context.facts", path)
+    if params.retrieve.routes:
+        require_passed_on("retrieve.routes", path)
     if params.sources.corpus != _NO_CORPUS:
         require_passed_on("sources.corpus", path)
     return params

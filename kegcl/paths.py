@@ -8,6 +8,7 @@ _SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[1]
 
 QUESTIONS = Path("data/questions.parquet")
 ANSWERS = Path("data/answers.parquet")
+OPEN_QUESTIONS = Path("data/open_questions.parquet")
 GRAPH = Path("data/graph")
 GLOSSARY = Path("data/glossary.parquet")
 CORPUS = Path("data/corpus")

@@ -13,6 +13,7 @@ _PASSED_ON = {
     "lm.layout: packed": {"stages/tokenize.py": "lm.layout", "dvc.yaml": "lm.layout"},
     # The dvc.yaml that lists the layout also has `tokenize` wait for the subgraphs.
     "context.facts": {"stages/tokenize.py": "context.facts", "dvc.yaml": "lm.layout"},
+    "retrieve.routes": {"stages/tokenize.py": "retrieve.routes", "dvc.yaml": "retrieve.routes"},
     "sources.corpus": {"stages/tokenize.py": "sentences", "dvc.yaml": "sources.corpus"},
 }
 _CALLS_A_STEP = re.compile(rb"kegcl\.qa(\.| import )steps")

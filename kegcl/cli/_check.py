@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from textwrap import shorten
+from typing import Any
 
 from kegcl._io.reading.folders import files_of
 from kegcl._runtime.messages import note
@@ -52,7 +53,7 @@ def source_lines(params: Params, *, whole: bool) -> Iterator[str]:
 
 
 def _question_lines(
-    source: str, questions: list[Question], answers: dict[str, int]
+    source: str, questions: list[Question], answers: dict[str, Any]
 ) -> Iterator[str]:
     counts = Counter(each.split for each in questions)
     sizes = ", ".join(f"{counts[each]:,} {each}" for each in (*SPLITS, UNLABELLED) if counts[each])
@@ -61,6 +62,8 @@ def _question_lines(
         yield f"  {_short(each.id)} ({each.split}): {_short(each.text)}"
         if each.passage:
             yield f"    passage: {_short(each.passage)}"
+        if not each.choices:
+            yield f"    no choices; answers: {_short(' | '.join(answers.get(each.id, ['none'])))}"
         for at, (label, text) in enumerate(zip(each.labels, each.choices, strict=True)):
             yield f"    {'✓' if answers.get(each.id) == at else ' '} {label}  {_short(text)}"
 

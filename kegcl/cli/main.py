@@ -73,7 +73,8 @@ def preset(
         typer.Argument(
             help="sample; csqa-large or obqa-large (RoBERTa-large, with adapters); "
             "csqa-cpu (RoBERTa-base); csqa-mini, obqa-cpu or custom-cpu (MiniLM); csqa-sweep "
-            "(frozen, for many runs); csqa, obqa or custom (RoBERTa-large in full, for a GPU)."
+            "(frozen, for many runs); reader (for any graph, on `kegcl generate`'s questions);"
+            " csqa, obqa or custom (RoBERTa-large in full, for a GPU)."
         ),
     ],
     questions: Annotated[
@@ -170,7 +171,14 @@ def inspect(
 @app.command()
 def ask(
     question: _Question,
-    choices: _Choices,
+    choices: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--choice",
+            "-c",
+            help="A possible answer. Give two or more, or none to take them from the graph.",
+        ),
+    ] = None,
     concept: _Concept = None,
     passage: Annotated[str | None, typer.Option(help="Text to read before the question.")] = None,
     model: _Model = paths.MODEL,
@@ -196,7 +204,9 @@ def ask(
     from kegcl.qa._reporting.pages import check_page_path, write_answer_page
 
     with one_line_errors():
-        typed_question(question, choices, concept, passage)  # before the model's seconds
+        typed_question(
+            question, choices := choices or None, concept, passage
+        )  # before the model's seconds
         if html:
             check_page_path(html)
         explanation = open_model(model, graph, corpus).explain(
@@ -248,6 +258,7 @@ def predict(
     line = "Wrote {questions:,} predictions to {output}."
     if summary["with_answers"]:
         line += " Accuracy on the {with_answers:,} with answers: {accuracy:.4f}."
+    if summary["untrained_similarity"] is not None:
         line += " With no training, similarity scores {untrained_similarity:.4f}."
     if as_json:
         show_json(summary)
@@ -285,6 +296,39 @@ def facts(
             f"{each.score:5.2f}  {each.text}" + f"  [{each.source}]" * bool(each.source)
             for each in found
         )
+
+
+@app.command()
+def generate(
+    folder: Annotated[Path, typer.Argument(file_okay=False, help="A new or empty folder.")],
+    graph: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A graph to ask about. By default, invented worlds."),
+    ] = None,
+    count: Annotated[int, typer.Option("--count", "-n", min=1, max=1_000_000)] = 2000,
+    choices: Annotated[int, typer.Option(min=2, max=100, help="The most for a question.")] = 8,
+    hops: Annotated[int, typer.Option(min=1, max=2, help="The most facts to an answer.")] = 2,
+    keep_names: Annotated[
+        bool,
+        typer.Option("--keep-names", help="Do not replace the graph's names by invented ones."),
+    ] = False,
+    seed: int = 0,
+) -> None:
+    """Write questions to train on, and the graph that they are about. No labels are needed."""
+    from kegcl.qa._generating import generation
+
+    with one_line_errors():
+        written = generation.generate(
+            folder,
+            graph or [],
+            count=count,
+            choices=choices,
+            hops=hops,
+            keep_names=keep_names,
+            seed=seed,
+        )
+    questions, about = folder / generation.QUESTIONS, folder / generation.GRAPH
+    show_lines([f"Wrote {written:,} questions to {questions}, about the graph in {about}."])
 
 
 @app.command()

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kegcl.knowledge.graph import Fact, KnowledgeGraph
+from kegcl.knowledge.graph import Fact, KnowledgeGraph, Mention, outermost
 from kegcl.knowledge.terms import bare_name, relation_text
 
 # Every candidate is embedded, which is nearly all of the time.
 _NEAR, _FURTHER, _FOLLOWED = 150, 100, 8
-_SECOND_HOP_COST = 0.02
+_RELATION_WEIGHT, _SECOND_HOP_COST = 0.5, 0.02
 
 
 def fact_text(fact: Fact) -> str:
@@ -18,19 +18,30 @@ def fact_text(fact: Fact) -> str:
 
 def ranked_facts(
     graph: KnowledgeGraph,
-    mentioned: Sequence[int],
-    similarities: Callable[[list[str]], np.ndarray],
+    text: str,
+    mentions: Sequence[Mention],
+    embed: Callable[..., np.ndarray],
     count: int,
 ) -> list[tuple[Fact, float]]:
-    """Up to `count`, best first. `similarities` compares some texts with the one in question.
+    """Up to `count`, best first. `embed` is a sentence encoder's `encode`.
 
-    A fact about a mentioned concept scores its own similarity. One a step further scores that of
-    both facts together, and never more than the first, which so always comes before it.
+    A fact about a mentioned concept scores its cosine with the text. It loses half of what its
+    relation, beside the best one, is less like the text without that mention. A fact one step
+    further scores the cosine of both together, and less than the first, which so comes before it.
     """
-    seeds = np.unique(np.array(mentioned, np.int64))
-    near = _varied(graph, seeds, max(_NEAR, count))
-    texts = list(map(fact_text, graph.facts(near)))
-    scores = similarities(texts)
+    rest = {each.concept: text[: each.start] + text[each.end :] for each in outermost(mentions)}
+    seeds = np.array(sorted(rest), np.int64)
+    if not len(near := _varied(graph, seeds, max(_NEAR, count))):
+        return []
+    facts, ends = (
+        graph.facts(near),
+        zip(graph.head[near].tolist(), graph.tail[near].tolist(), strict=True),
+    )
+    asked = embed([text, *(rest.get(head, rest.get(tail)) for head, tail in ends)], query=True)
+    fit = (embed([relation_text(each.relation) for each in facts]) * asked[1:]).sum(axis=1)
+    scores = embed(texts := list(map(fact_text, facts))) @ asked[0] - _RELATION_WEIGHT * (
+        fit.max() - fit
+    )
     leads: dict[int, int] = {}
     for at in np.argsort(-scores, kind="stable")[:_FOLLOWED].tolist():
         for end in {int(graph.head[near[at]]), int(graph.tail[near[at]])} - {*seeds.tolist()}:
@@ -39,7 +50,7 @@ def ranked_facts(
     ends = zip(graph.head[further].tolist(), graph.tail[further].tolist(), strict=True)
     first = [leads[head if head in leads else tail] for head, tail in ends]
     second = zip(first, graph.facts(further), strict=True)
-    together = similarities([f"{texts[at]}. {fact_text(fact)}" for at, fact in second])
+    together = embed([f"{texts[at]}. {fact_text(fact)}" for at, fact in second]) @ asked[0]
     scores = np.concatenate([scores, np.minimum(together, scores[first]) - _SECOND_HOP_COST])
     best = np.argsort(-scores, kind="stable")[:count]
     facts = graph.facts(np.concatenate([near, further])[best])

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -277,3 +277,14 @@ class Mention(NamedTuple):
     concept: int
     start: int
     end: int
+
+
+def outermost(mentions: Sequence[Mention]) -> list[Mention]:
+    """Those that lie within no longer one, in their order."""
+    kept, reach = set(), -1
+    for start, end in sorted(
+        {(each.start, each.end) for each in mentions}, key=lambda at: (at[0], -at[1])
+    ):
+        if end > reach:
+            kept.add((start, reach := end))
+    return [each for each in mentions if (each.start, each.end) in kept]

@@ -1,5 +1,6 @@
 """Two-hop subgraphs around sets of concepts, many at a time."""
 
+from collections.abc import Iterator
 from copy import copy
 from typing import NamedTuple, Self
 
@@ -10,6 +11,9 @@ from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl.knowledge import _kernels
 from kegcl.knowledge._edits import Edit
 from kegcl.knowledge.graph import KnowledgeGraph
+
+#: Of each length for a choice, and the most neighbours of the topics that a third hop goes on from.
+_ROUTES, _FOLLOWED = 8, 200
 
 
 class SubgraphEdges(NamedTuple):
@@ -89,6 +93,31 @@ class SubgraphRetriever:
                 seeds.values, seeds.offsets, neighbors.values, neighbors.offsets, limit
             )
         )
+
+    def _on_routes(
+        self, topics: list[int], targets: list[list[int]], hops: int
+    ) -> Iterator[list[int]]:
+        """For each list of targets, the concepts between it and the topics on a few routes.
+
+        Routes through the concepts with the fewest neighbours are taken, as they say the most.
+        """
+        near = (
+            np.unique(self._neighbors.take(np.array(topics, np.int64)).values)
+            if hops > 1
+            else np.empty(0, np.int64)
+        )
+        offsets = self._neighbors.offsets
+        near = near[np.argsort(offsets[near + 1] - offsets[near], kind="stable")]
+        further = self._neighbors.take(near[: _FOLLOWED * (hops > 2)])
+        is_new = ~np.isin(further.values, topics)
+        first, second = near[further.row_of_value[is_new]], further.values[is_new]
+        for own in targets:
+            beside = self._neighbors.take(np.array(own, np.int64)).values
+            found = near[np.isin(near, beside)][:_ROUTES].tolist()
+            if len(second):
+                longer = np.flatnonzero(np.isin(second, beside) & ~np.isin(first, own))[:_ROUTES]
+                found += np.column_stack([first[longer], second[longer]]).ravel().tolist()
+            yield [each for each in dict.fromkeys(found) if each not in topics and each not in own]
 
     def best_neighbors(
         self, centres: Ragged, members: Ragged, scores: np.ndarray, *, count: int

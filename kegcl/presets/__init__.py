@@ -27,6 +27,7 @@ PRESETS = (
     "obqa-large",
     "custom",
     "custom-cpu",
+    "reader",
 )
 
 

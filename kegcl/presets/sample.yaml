@@ -35,6 +35,7 @@ sentence_encoder:
 retrieve:
   max_nodes: 200
   hints: false
+  routes: 0  # from 1 to 3, a subgraph is only the routes of that many facts to its choice
 
 describe:
   sense: context  # context, first or closest

@@ -38,7 +38,8 @@ class Bags:
         {"a.txt": "\ufeff\r\n" + "\r\n\r\n".join(f'"{each}" ' for each in [*BEES, BEES[0]])},
         {"a.md": "".join(f"- {each}\n" for each in BEES) + "\n---\n"},
         {
-            "a.txt": "Bees make honey, e.g. in a hive that Dr. Lee\nkeeps behind her house. Cows give milk.\n"
+            "a.txt": "Bees make honey, e.g. in a hive that Dr. Lee\n"
+            "keeps behind her house. Cows give milk.\n"
         },
         {"a.csv": f'Facts\nid;Text\n1;{BEES[0]}\n;\n2;"{BEES[1]}"\n'},
         {"a.csv": f'sentence\n"{BEES[0]}"\n{BEES[1]}\n'},

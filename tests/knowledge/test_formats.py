@@ -29,8 +29,10 @@ ALIKE = {
         "G.TTL.gz": gzip.compress(TURTLE.replace("\n", "\r\n").encode("utf-8-sig"))
     },
     "n-triples in two files": {
-        "a.nt": "<x:1> <x:p9> <x:2> .\n<x:1> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <x:Drug> .\n",
-        "b.nt": '<x:1> <x:name> "Aspirin" .\n<x:2> <x:name> "Headache" .\n<x:p9> <x:label> "treats" .\n'
+        "a.nt": "<x:1> <x:p9> <x:2> .\n"
+        "<x:1> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <x:Drug> .\n",
+        "b.nt": '<x:1> <x:name> "Aspirin" .\n<x:2> <x:name> "Headache" .\n'
+        '<x:p9> <x:label> "treats" .\n'
         '<x:1> <x:altLabel> "ASA" .\n<x:1> <x:definition> "A painkiller." .\n',
     },
     "obo": {
@@ -68,17 +70,20 @@ name: treats"""
         "Q3\tlabel\t'drug'@en\nP1\tlabel\t'treats'@en\nP31\tlabel\t'is a'@en\n",
     },
     "neo4j-admin": {
-        "drugs.csv": "drugId:ID(Drug),name,synonyms:string[],description,:LABEL\n1,Aspirin,ASA,A painkiller.,Drug\n",
+        "drugs.csv": "drugId:ID(Drug),name,synonyms:string[],description,:LABEL\n"
+        "1,Aspirin,ASA,A painkiller.,Drug\n",
         "ills.csv": ":ID(Ill),title\n1,Headache\n",
         "links.csv": ":START_ID(Drug),dose,:END_ID(Ill),:TYPE\n1,500,1,TREATS\n",
     },
     "apoc": {
         "all.csv": '"_id","_labels","name","aliases","description","_start","_end","_type"\n'
-        '"0",":Drug","Aspirin","ASA","A painkiller.",,,\n"1","","Headache","","",,,\n,,,,,"0","1","TREATS"\n'
+        '"0",":Drug","Aspirin","ASA","A painkiller.",,,\n"1","","Headache","","",,,\n'
+        ',,,,,"0","1","TREATS"\n'
     },
     "nodes and edges": {
         "edges.csv": "source;relation;target\n7;treats;8\n",
-        "nodes.csv": "Our nodes\n\nID,Name,Synonyms,Definition,Type\n7,Aspirin,ASA,A painkiller.,drug\n8,Headache,,,\n",
+        "nodes.csv": "Our nodes\n\nID,Name,Synonyms,Definition,Type\n"
+        "7,Aspirin,ASA,A painkiller.,drug\n8,Headache,,,\n",
         "README.md": "About these.",
     },
 }
@@ -113,7 +118,8 @@ def test_every_format_gives_the_same_graph(kind, tmp_path):
     "files",
     [
         {
-            "g.tsv": "node1\trelation\tnode2\tnode1;label\tnode2;label\trelation;label\nQ1\tP1\tQ2\taspirin|ASA\theadache\ttreats\n"
+            "g.tsv": "node1\trelation\tnode2\tnode1;label\tnode2;label\trelation;label\n"
+            "Q1\tP1\tQ2\taspirin|ASA\theadache\ttreats\n"
         },
         {"g.csv": "head,head_name,relation,tail,tail_name\n1,aspirin,treats,2,headache\n"},
         {"a.txt": "/m/1\t/r1\t/m/2\n", "names.txt": "/m/1\taspirin\n/m/2\theadache\n/r1\ttreats\n"},
@@ -127,7 +133,8 @@ def test_names_beside_or_apart_from_their_ids(files, tmp_path):
 def test_values_become_nodes_and_unnamed_things_bridges(tmp_path, splitter):
     files = {
         "a.ttl": '<x:Ann> <x:bornIn> 1970 ; <x:hasAddress> [ <x:city> "Leeds" ] .',
-        "b.tsv": "node1\tlabel\tnode2\nQ1\tlabel\t'Bo\\'ness'@en\nQ1\tfounded\t^1668-01-01T00:00:00Z/9\n",
+        "b.tsv": "node1\tlabel\tnode2\nQ1\tlabel\t'Bo\\'ness'@en\n"
+        "Q1\tfounded\t^1668-01-01T00:00:00Z/9\n",
         "c.csv": "id:ID,name,shoe size:int\nk,Kit,42\n",
     }
     assert stated(graph := read(tmp_path, files)) == {

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any, Self
 
 from kegcl.knowledge.graph import KnowledgeGraph, Mention
+from kegcl.knowledge.terms import term_text
 
 
 class GraphMatcher:
@@ -17,6 +18,9 @@ class GraphMatcher:
         self._count, self._new_matcher, self._added = len(graph.concepts), new_matcher, None
         names, self._meanings = graph.concepts, dict[int, list[int]]()
         if also := graph._also_named:
+            self._told_apart = {
+                term_text(name): at for at, name in enumerate(names) if name.endswith("⟩")
+            }
             names = ["" if name.endswith("⟩") else name for name in names]
             for name, concepts in also.items():
                 if (at := graph._numbers.get(name)) is None:
@@ -35,13 +39,15 @@ class GraphMatcher:
     def find(self, texts: Sequence[str], *, rescue_stop_words: bool) -> Iterator[list[Mention]]:
         found = self._matcher.find(texts, rescue_stop_words=rescue_stop_words)
         if self._meanings:
-            found = map(self._meant, found)
+            found = map(self._meant, texts, found)
         if self._added is None:
             return found
         more = self._added.find(texts, rescue_stop_words=rescue_stop_words)
         return map(self._joined, found, more)
 
-    def _meant(self, mentions: list[Mention]) -> list[Mention]:
+    def _meant(self, text: str, mentions: list[Mention]) -> list[Mention]:
+        if text.endswith("⟩") and (exact := self._told_apart.get(text)) is not None:
+            return [Mention(exact, 0, len(text))]
         meant = (
             Mention(concept, start, end)
             for name, start, end in mentions

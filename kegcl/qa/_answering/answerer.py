@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from kegcl._io.files import atomic_folder, copy_files, require_only
 from kegcl._io.last_good import usable_model
 from kegcl._runtime.hardware import Device
-from kegcl._runtime.messages import warn
+from kegcl._runtime.messages import listed, note, warn
 from kegcl.errors import InputError, KegclError
 from kegcl.knowledge._corpus import Corpus, stored_corpus
 from kegcl.knowledge._edits import ADDED, Edit, with_fact, without_fact
@@ -35,6 +35,7 @@ from kegcl.qa._answering.other_knowledge import (
 )
 from kegcl.qa._answering.results import Answer, Explanation
 from kegcl.qa._data.findings import Evidence, Findings
+from kegcl.qa._data.open_questions import OpenQuestion
 from kegcl.qa._data.predictions import Prediction, summarize
 from kegcl.qa._data.questions import Question
 from kegcl.qa._modeling.batches import Examples
@@ -58,6 +59,9 @@ from kegcl.training.history import History
 if TYPE_CHECKING:
     from kegcl.qa._prepare.preprocessor import Preprocessor
     from kegcl.qa._reading.question_files import QuestionRow
+
+# Each holds its candidates, which may be thousands.
+_OPEN_AT_ONCE = 500
 
 
 class Answerer:
@@ -216,13 +220,14 @@ class Answerer:
     def answer(
         self,
         question: str,
-        choices: Sequence[str],
+        choices: Sequence[str] | None = None,
         *,
         concept: str | None = None,
         passage: str | None = None,
     ) -> Answer:
         """Score the choices, a list of texts or a mapping from labels to texts.
 
+        Without choices, the graph offers candidates, and the answer holds the best, in order.
         `concept` is the word to define, as CommonsenseQA's `question_concept` is. `passage` is
         read before the question, and is not grounded.
         """
@@ -230,12 +235,16 @@ class Answerer:
 
     def answer_many(self, questions: Iterable[Question]) -> list[Answer]:
         """The same answers as one at a time, in batches."""
-        return [new_answer(each.question, each.scores) for each in self._predict(questions)]
+        found = self._predict(questions)
+        for each in (each for each in found if not each.question.choices):
+            problem = "names nothing that the graph has a fact about, so it needs choices"
+            raise KegclError(f"{each.question.text!r:.80} {problem}")
+        return [new_answer(each.question, each.scores) for each in found]
 
     def explain(
         self,
         question: str,
-        choices: Sequence[str],
+        choices: Sequence[str] | None = None,
         *,
         concept: str | None = None,
         passage: str | None = None,
@@ -246,7 +255,9 @@ class Answerer:
             raise KegclError(f"paths must not be negative, got {paths}")
         from kegcl.qa._answering.unknown_words import unknown_words
 
-        findings, examples = self._prepare([typed_question(question, choices, concept, passage)])
+        asked = typed_question(question, choices, concept, passage)
+        asked = asked if asked.choices else self.answer_many([asked])[0].question
+        findings, examples = self._prepare([asked])
         found = explain(self._model, findings, examples, 0, paths=paths)
         return replace(found, unknown_words=unknown_words(found.evidence, findings.graph))
 
@@ -255,23 +266,54 @@ class Answerer:
     ) -> Evidence:
         """The grounded spans, definitions and subgraphs, without scoring them."""
         preprocessor, _ = self._preparation
-        return preprocessor.find([typed_question(question, choices, concept)]).evidence(0)
+        return preprocessor.find([typed_question(question, choices or [], concept)]).evidence(0)
 
     def _predict(self, questions: Iterable[Question]) -> list[Prediction]:
         checked = [checked_question(each, number) for number, each in enumerate(questions, 1)]
-        if not checked:
+        chosen = iter(self._score([each for each in checked if each.choices]))
+        opened = iter(self._open_answers([each for each in checked if not each.choices])[0])
+        return [next(chosen if each.choices else opened) for each in checked]
+
+    def _score(self, questions: Sequence[Question]) -> list[Prediction]:
+        if not questions:
             return []
-        _, examples = self._prepare(checked)
+        _, examples = self._prepare(questions)
         return predict(self._model, examples, batch_size=self.params.train.batch_size)
+
+    def _open_answers(self, questions: Sequence[Question]) -> tuple[list[Prediction], list[Any]]:
+        """And the candidates of each."""
+        from kegcl.qa._answering.open_answers import open_predictions
+
+        if questions and not self.params.retrieve.routes:
+            note("this model was trained without retrieve.routes, so candidates are one fact away")
+        candidates = self._preparation[0].candidates(questions) if questions else []
+        return open_predictions(questions, candidates, self._score), candidates
+
+    def _predict_open(self, rows: Sequence[OpenQuestion]) -> list[Prediction]:
+        from kegcl.qa._answering.open_answers import marked
+
+        found: list[Prediction] = []
+        for start in range(0, len(rows), _OPEN_AT_ONCE):
+            questions, answers = zip(*rows[start : start + _OPEN_AT_ONCE], strict=True)
+            found += map(marked, *self._open_answers(questions), answers)
+        if lost := [each.question.id for each in found if not each.question.choices]:
+            warn(f"{len(lost):,} questions name nothing in the graph: {listed(lost)}")
+        return found
 
     def _predict_rows(self, rows: Sequence["QuestionRow"]) -> list[Prediction]:
         """Each with its row's answer, if it has one."""
-        scored = zip(rows, self._predict(row.question for row in rows), strict=True)
-        return [Prediction(row.question, each.scores, row.answer) for row, each in scored]
+        chosen = iter(self._predict(row.question for row in rows if row.question.choices))
+        opened = iter(self._predict_open([row[:2] for row in rows if not row.question.choices]))
+        return [
+            Prediction(row.question, next(chosen).scores, row.answer)
+            if row.question.choices
+            else next(opened)
+            for row in rows
+        ]
 
     def _untrained_accuracy(self, rows: Sequence["QuestionRow"]) -> float | None:
         """Of taking the choice most like the question, on the rows that have an answer."""
-        if not (marked := [row for row in rows if row.answer is not None]):
+        if not (marked := [row for row in rows if row.answer is not None and row.question.choices]):
             return None
         texts = [choice for row in marked for choice in row.question.choices]
         choices, asked = encode_both(self._sentences, texts, [row.question.text for row in marked])
@@ -284,7 +326,7 @@ class Answerer:
     def _prepare(self, questions: Sequence[Question]) -> tuple[Findings, Examples]:
         preprocessor, builder = self._preparation
         findings = preprocessor.find(questions, subgraphs=reads_subgraphs(self.params))
-        facts = best_facts(findings, self.params.context.facts)
+        facts = best_facts(findings, self.params.context.facts, self.params.retrieve.routes)
         contexts = builder.build(questions, findings.descriptions, facts, findings.sentences)
         subgraphs = findings.subgraphs
         if subgraphs and self.schema.node_types == WITH_SENTENCES:

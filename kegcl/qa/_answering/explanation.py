@@ -19,18 +19,13 @@ from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.scoring import ScoredBatch, score_batch
+from kegcl.qa._prepare.routes import Route as Route
+from kegcl.qa._prepare.routes import best_routes
 from kegcl.text._formats import UNTAGGED
 
 # The gradient proposes this many routes beyond those wanted, and removing each one decides.
 _SPARE_ROUTES = 9
 _GRAPHS_A_BATCH = 64
-
-
-class Route(NamedTuple):
-    """Positions among one subgraph's nodes and edges, in order from the question's end."""
-
-    nodes: tuple[int, ...]
-    edges: tuple[int, ...]
 
 
 class _Pass(NamedTuple):
@@ -62,6 +57,8 @@ def explain(
     if not (examples.subgraphs and paths):
         return Explanation(new_answer(question, scores), evidence, [[] for _ in question.choices])
     effects = EdgeEffects(model, examples, at, scored)
+    hops = model.params.retrieve.routes
+    known = best_routes(findings, at, hops=hops, count=paths + _SPARE_ROUTES) if hops else None
     found = [
         [
             FactPath(
@@ -72,7 +69,7 @@ def explain(
             )
             for route, drop in routes
         ]
-        for choice, routes in enumerate(effects.strongest_routes(paths))
+        for choice, routes in enumerate(effects.strongest_routes(paths, known))
     ]
     cited = [
         _cited(effects, choice, each.sentences)[:paths]
@@ -185,7 +182,9 @@ class EdgeEffects:
         starts = self._subgraphs.node_type[pair][head] == NodeType.QUESTION
         return Route((head, tail) if starts else (tail, head), (edge,))
 
-    def strongest_routes(self, count: int) -> list[list[tuple[Route, float]]]:
+    def strongest_routes(
+        self, count: int, among: list[list[Route]] | None = None
+    ) -> list[list[tuple[Route, float]]]:
         """For each choice, up to `count` routes whose removal lowers its score, and by how much."""
         # Without a gradient, only the text is read, and other removals would measure rounding.
         reads_edges, proposed = any(gradient.any() for gradient in self.gradients), []
@@ -194,6 +193,7 @@ class EdgeEffects:
             # The gradient knows nothing of the text, so stated edges are always tried.
             read = [self._direct_route(pair, edge) for edge in sorted(stated) if edge >= 0]
             proposed.append([*dict.fromkeys(read + routes * reads_edges)])
+        proposed = among or proposed
         removals = [(at, route.edges) for at, routes in enumerate(proposed) for route in routes]
         drops = iter(self.drops(removals))
         measured = [[(route, next(drops)) for route in routes] for routes in proposed]

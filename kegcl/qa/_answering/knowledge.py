@@ -31,7 +31,7 @@ class RankedFact:
     """A fact of a graph as words, or a sentence of a corpus."""
 
     text: str
-    #: Its cosine with the text that was asked about.
+    #: At most its cosine with the text that was asked about.
     score: float
     #: Its file, and for a sentence its line. None for a graph that was stored without its sources.
     source: str | None
@@ -95,18 +95,13 @@ class Knowledge:
         """Up to `count` facts and sentences, the most relevant to `text` first."""
         if not (isinstance(count, int) and 1 <= count <= MAX_FACTS):
             raise KegclError(f"count must be from 1 to {MAX_FACTS:,}, got {count!r:.40}")
-        (vector,) = self._encoder.encode([text := typed_text(text)], query=True)
-        found = []
+        text, found = typed_text(text), []
         if self._graph:
             (mentions,) = self._grounder.mentions([text])
-            ranked = ranked_facts(
-                self._graph,
-                [each.concept for each in mentions],
-                lambda texts: self._encoder.encode(texts) @ vector,
-                count,
-            )
+            ranked = ranked_facts(self._graph, text, mentions, self._encoder.encode, count)
             found += [RankedFact(fact_text(fact), score, fact.source) for fact, score in ranked]
         if self._corpus:
+            (vector,) = self._encoder.encode([text], query=True)
             rows = self._corpus.search(text, vector, count).rows
             cosines = (self._corpus.vectors[rows].astype(np.float32) @ vector).tolist()
             sentences = zip(self._corpus.take(rows), cosines, strict=True)

@@ -12,6 +12,7 @@ from kegcl.errors import KegclError
 from kegcl.qa._answering.answerer import Answerer
 from kegcl.qa._api.prepared import INPUT_KEYS, Prepared, differences
 from kegcl.qa._api.question_sets import QuestionSet, checked_split, unsplit_rows
+from kegcl.qa._data.open_questions import load_open_questions
 from kegcl.qa._data.predictions import Prediction, prediction_table, summarize
 from kegcl.qa._data.questions import UNLABELLED
 from kegcl.qa._data.sentences import load_sentences
@@ -66,7 +67,7 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
         predictions, untrained = model._predict_rows(rows), model._untrained_accuracy(rows)
     if not predictions:
         raise KegclError(f"there are no {split} questions")
-    _warn_of_few(split or "given", marked := sum(each.answer is not None for each in predictions))
+    _warn_of_few(split or "given", marked := sum(each.correct is not None for each in predictions))
     if not marked and split != UNLABELLED:
         warn(
             "none of these questions has an answer, so there is no accuracy. A `Question` "
@@ -98,6 +99,10 @@ def _on_prepared(
             f"this data and the model's differ in {', '.join(dict.fromkeys(other))}. To score its "
             "questions with the model's own preprocessing, pass data.questions"
         )
+    if load_open_questions(data._folder / paths.OPEN_QUESTIONS):
+        rows = unsplit_rows(data.questions, "questions", model.params.questions)
+        rows = [row for row in rows if row.question.split == split]
+        return model._predict_rows(rows), model._untrained_accuracy(rows)
     (examples,) = load_splits(model.params, split, project=data._folder)
     untrained = untrained_accuracy(examples, stored_pair_similarity(data._folder / paths.SUBGRAPHS))
     return predict(model._model, examples, batch_size=model.params.train.batch_size), untrained

@@ -24,6 +24,7 @@ from kegcl.qa import steps
 from kegcl.qa._api.question_sets import QuestionSet, checked_split, read_questions
 from kegcl.qa._api.sources import source_path
 from kegcl.qa._data.findings import Findings, stored_findings
+from kegcl.qa._data.open_questions import load_open_questions
 from kegcl.qa._data.questions import load_answers, load_questions
 from kegcl.qa._data.sentences import load_sentences
 from kegcl.qa._data.subgraphs import Subgraphs
@@ -51,7 +52,7 @@ _FILES = [
     ),
 ]
 # What was prepared by an earlier release lacks these.
-_LATER_FILES = [paths.CORPUS, paths.SENTENCES]
+_LATER_FILES = [paths.CORPUS, paths.SENTENCES, paths.OPEN_QUESTIONS]
 _STAGES = {
     *("read_corpus", "search"),
     *("read_questions", "read_graph", "read_glossary", "ground"),
@@ -100,9 +101,11 @@ class Prepared:
     def questions(self) -> QuestionSet:
         """The questions, with their splits and answers."""
         folder = self._folder
-        return QuestionSet(
-            load_questions(folder / paths.QUESTIONS), load_answers(folder / paths.ANSWERS)
-        )
+        opened = load_open_questions(folder / paths.OPEN_QUESTIONS)
+        questions = {each.id: each for each in load_questions(folder / paths.QUESTIONS)}
+        questions |= {each.id: each for each, _ in opened}
+        answers = {each.id: names for each, names in opened if names}
+        return QuestionSet([*questions.values()], load_answers(folder / paths.ANSWERS) | answers)
 
     @cached_property
     def schema(self) -> GraphSchema:
@@ -122,13 +125,13 @@ class Prepared:
         """
         from kegcl.qa._api.graph_exports import PygSubgraphs
 
-        return PygSubgraphs(self._findings(split), self.questions.answers)
+        return PygSubgraphs(self._findings(split), load_answers(self._folder / paths.ANSWERS))
 
     def to_networkx(self, split: str | None = None) -> Iterator["networkx.MultiDiGraph"]:
         """The same subgraphs one by one, with concepts' names as nodes and relations as keys."""
         from kegcl.qa._api.graph_exports import networkx_subgraphs
 
-        return networkx_subgraphs(self._findings(split), self.questions.answers)
+        return networkx_subgraphs(self._findings(split), load_answers(self._folder / paths.ANSWERS))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write it to a folder that is new, empty, or one that this method wrote before."""
@@ -195,8 +198,8 @@ def prepare(
 
     prepared = Prepared(folder := scratch_folder(), params)
     remove_with(prepared, folder)
-    store_questions(params, folder, read.questions, read.answers)
     steps.read_graph(placed, folder)
+    store_questions(params, folder, read.questions, read.answers)
     steps.read_glossary(placed, folder)
     steps.read_corpus(placed, folder, device=device)
     steps.ground(params, folder)

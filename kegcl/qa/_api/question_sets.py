@@ -14,6 +14,7 @@ from kegcl.params import Params, QuestionParams
 from kegcl.presets import load_preset
 from kegcl.qa._api.sources import source_path
 from kegcl.qa._data.questions import SPLITS, UNLABELLED, Question
+from kegcl.qa._reading.choices import listed_answers
 from kegcl.qa._reading.datasets import complete_splits, joined_splits, read_dataset
 from kegcl.qa._reading.question_files import QuestionRow, read_question_file, read_question_rows
 from kegcl.qa._reading.typed_questions import checked_question
@@ -25,8 +26,9 @@ class QuestionSet:
 
     #: Each has a `split`: "train", "dev", "test", or "unlabelled" if it has no answer.
     questions: list[Question]
-    #: The position of the right choice, by the question's id.
-    answers: dict[str, int] = field(default_factory=dict)
+    #: The position of the right choice, by the question's id. For a question whose `choices` are
+    #: empty, a tuple of the names that count as its answer.
+    answers: dict[str, Any] = field(default_factory=dict)
 
     def split(self, name: str) -> list[Question]:
         """The questions of one split."""
@@ -117,7 +119,12 @@ def _typed_rows(given: QuestionSet, name: str, id_prefix: str) -> list[QuestionR
     for at, each in enumerate(given.questions, 1):
         question, place = checked_question(each, at, id_prefix), Place(Path(name), row=at)
         answer = given.answers.get(question.id)
-        if answer is not None and not (
+        if not question.choices:
+            if isinstance(answer, Integral):
+                raise InputError(place, "a question without choices needs names as its answer")
+            names = list(answer) if isinstance(answer, tuple) else answer
+            answer = listed_answers(Record({}, place), names) or None
+        elif answer is not None and not (
             isinstance(answer, Integral) and 0 <= answer < len(question.choices)
         ):
             problem = f"the answer must be a position from 0 to {len(question.choices) - 1}"

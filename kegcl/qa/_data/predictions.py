@@ -51,12 +51,29 @@ class Prediction(NamedTuple):
         return choices[self.choice] == choices[self.answer]
 
 
+class OpenPrediction(Prediction):
+    """For a question that came without choices. `answer` is None where no candidate is right."""
+
+    #: The names that count as its answer, if known.
+    answers: tuple[str, ...] | None = None
+
+    @property
+    def correct(self) -> bool | None:
+        if self.answers is None:
+            return None
+        return self.answer is not None and self.answer == self.choice
+
+
 def summarize(predictions: Sequence[Prediction]) -> dict[str, float]:
-    """Accuracy, as a fraction, and mean cross-entropy, over the questions that have answers."""
-    marked = [each for each in predictions if each.answer is not None]
+    """Accuracy, as a fraction, and mean cross-entropy, over the questions that have answers.
+
+    The loss leaves out an open question with no right candidate, and is 0 if all are such.
+    """
+    marked = [each for each in predictions if each.correct is not None]
+    losses = [logsumexp(at.scores) - at.scores[at.answer] for at in marked if at.answer is not None]
     return {
         "accuracy": fmean(bool(each.correct) for each in marked),
-        "loss": fmean(logsumexp(each.scores) - each.scores[each.answer] for each in marked),
+        "loss": fmean(losses or [0]),
     }
 
 
@@ -73,8 +90,8 @@ def prediction_table(predictions: Sequence[Prediction]) -> pa.Table:
             "split": each.question.split,
             "labels": each.question.labels,
             "scores": each.scores,
-            "probabilities": softmax(each.scores),
-            "prediction": each.question.labels[each.choice],
+            "probabilities": softmax(each.scores) if len(each.scores) else [],
+            "prediction": each.question.labels[each.choice] if len(each.scores) else None,
             "answer": None if each.answer is None else each.question.labels[each.answer],
             "correct": each.correct,
         }

@@ -12,7 +12,7 @@ from kegcl._io.files import check_format, write_json
 from kegcl._io.param_files import parse_params
 from kegcl.errors import InputError, first_line
 from kegcl.params import ModelParams
-from kegcl.qa._data.predictions import Prediction
+from kegcl.qa._data.predictions import OpenPrediction, Prediction
 from kegcl.qa._modeling.model_header import stored_header
 
 _FORMAT, _VERSION = "run record", 1
@@ -75,7 +75,12 @@ def parse_run_record(text: bytes, name: str) -> RunRecord:
 
 def _marks(predictions: Sequence[Prediction], untrained: float | None) -> Marks:
     ordered = sorted(predictions, key=lambda each: each.question.id)
-    asked = [(each.question.text, each.question.choices, each.answer) for each in ordered]
+    asked = [
+        (each.question.text, each.answers)
+        if isinstance(each, OpenPrediction)
+        else (each.question.text, each.question.choices, each.answer)
+        for each in ordered
+    ]
     return Marks(
         questions=hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:12],
         correct="".join("1" if each.correct else "0" for each in ordered),

@@ -14,6 +14,7 @@ from kegcl.qa._data.contexts import StatedFact
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.groundings import main_concepts
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
+from kegcl.qa._prepare.routes import stated_routes
 
 _PAIRS_A_CHUNK = 4096
 
@@ -29,14 +30,17 @@ class _Link(NamedTuple):
     fact: Fact
 
 
-def best_facts(findings: Findings, count: int) -> list[list[StatedFact]] | None:
+def best_facts(findings: Findings, count: int, routes: int = 0) -> list[list[StatedFact]] | None:
     """For each pair, up to `count` edges that join the question to the choice, best first.
 
     A fact is better when more choices are linked to its concept of the question in the same way,
     then in any way, and then when that concept is more like the question. No answer is read.
+    With `routes`, they are the edges of up to `count` routes of at most that length.
     """
     if not count or findings.subgraphs is None:
         return None
+    if routes:
+        return stated_routes(findings, hops=routes, count=count)
     stated, unread = [], _links(findings, findings.subgraphs)
     for question, grounding in zip(findings.questions, findings.groundings, strict=True):
         links = [*islice(unread, len(question.choices))]

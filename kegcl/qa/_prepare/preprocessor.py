@@ -14,6 +14,7 @@ from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import ModelParams
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.questions import Question
+from kegcl.qa._prepare.candidates import Candidates, find_candidates
 from kegcl.qa._prepare.describing import Describer
 from kegcl.qa._prepare.grounding import Grounder
 from kegcl.qa._prepare.retrieval import PairRetriever
@@ -54,7 +55,7 @@ class Preprocessor:
             params, graph, sense_sources, splitter, lambda: encoder
         )
         self._retriever = PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump())
-        self._finder = None
+        self._finder, self._routes = None, params.retrieve.routes
         if corpus and params.context.sentences:
             self._finder = SentenceFinder(corpus, encoder, self._grounder, params.context.sentences)
 
@@ -66,6 +67,9 @@ class Preprocessor:
         edited._describer = self._describer.after_edits(graph)
         edited._finder = self._finder and replace(self._finder, grounder=edited._grounder)
         return edited
+
+    def candidates(self, questions: Sequence[Question]) -> list[Candidates]:
+        return list(find_candidates(self._graph, self._grounder, questions, self._routes))
 
     def find(self, questions: Sequence[Question], *, subgraphs: bool = True) -> Findings:
         """With a corpus there are always subgraphs, since its sentences are nodes of them."""

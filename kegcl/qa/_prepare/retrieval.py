@@ -1,6 +1,6 @@
 """Retrieving the subgraph of each (question, choice) pair."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -42,6 +42,7 @@ class PairRetriever:
     A node's relevance is its similarity to the question plus its similarity to the choice.
     Encoding the two apart reads each question once, instead of once for every choice.
     Concepts in `known`, which must come from the same encoder, are not embedded again.
+    With `routes`, the bridges are only those on routes of so many edges from question to choice.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class PairRetriever:
         max_nodes: int,
         hints: bool = False,
         known: ConceptVectors | None = None,
+        routes: int = 0,
     ) -> None:
         self._known = known or ConceptVectors(
             np.empty(0, np.int32), np.empty((0, encoder.width), np.float16)
@@ -62,7 +64,7 @@ class PairRetriever:
         self._retriever = SubgraphRetriever(graph)
         self._encoder = encoder
         self._max_nodes = max_nodes
-        self._gives_hints = hints
+        self._gives_hints, self._routes = hints, routes
 
     def extend(self, findings: Findings) -> Findings:
         subgraphs, _ = self.retrieve(findings.questions, findings.groundings)
@@ -83,6 +85,7 @@ class PairRetriever:
         return edited
 
     def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
+        groundings = [each._for_routes() for each in groundings] if self._routes else groundings
         starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
         chunks = [slice(start, start + _QUESTIONS_A_CHUNK) for start in starts]
         # Candidates are found twice, which is quick, so that only one chunk of them is ever held.
@@ -174,8 +177,19 @@ class PairRetriever:
             each.concepts(choice) for each in groundings for choice in range(len(each.choices))
         ]
         seeds = Ragged.from_rows([va + vq for va, vq in pairs])
-        nodes = self._retriever.nodes(seeds, max_bridges=max(_MAX_BRIDGES, self._max_nodes))
+        if self._routes:
+            between = (found for each in groundings for found in self._between(each))
+            nodes = Ragged.from_rows(
+                [va + vq + own for (va, vq), own in zip(pairs, between, strict=True)]
+            )
+        else:
+            nodes = self._retriever.nodes(seeds, max_bridges=max(_MAX_BRIDGES, self._max_nodes))
         grounded = np.array([(len(va), len(vq)) for va, vq in pairs], np.int64).reshape(-1, 2)
         counts = np.column_stack([grounded, nodes.lengths - grounded.sum(axis=1)])
         types = np.array([NodeType.ANSWER, NodeType.QUESTION, NodeType.BRIDGE], np.int8)
         return nodes, np.repeat(np.tile(types, len(pairs)), counts.ravel())
+
+    def _between(self, grounding: Grounding) -> Iterator[list[int]]:
+        asked = sorted({each.concept for each in grounding.question})
+        targets = [sorted({each.concept for each in own}) for own in grounding.choices]
+        return self._retriever._on_routes(asked, targets, self._routes)

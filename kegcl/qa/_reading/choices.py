@@ -1,5 +1,6 @@
 """A row's choices and their labels, in each form that files give them."""
 
+import ast
 import hashlib
 import re
 import reprlib
@@ -72,6 +73,22 @@ def listed_choices(record: Record, listed: Any) -> _Pairs:
     if not (isinstance(labels, list) and isinstance(texts, list) and len(labels) == len(texts)):
         raise record.error("the choices' 'label' and 'text' must be lists of one length")
     return list(zip(labels, texts, strict=True))
+
+
+def listed_answers(record: Record, cell: Any) -> tuple[str, ...]:
+    """From a list, SQuAD's {"text": [...]}, a list as pandas writes it to CSV, or "a|b"."""
+    if isinstance(cell, str) and re.fullmatch(r"""\[(["'].*)?\]""", cell := cell.strip(), re.S):
+        try:
+            cell = ast.literal_eval(re.sub(r"""(?<=['"])\s+(?=['"])""", ", ", cell))  # NumPy's too
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise record.error(f"the answers are a damaged list: {cell!r:.60}") from None
+    if isinstance(cell, dict):
+        cell = record.nested(cell).fields.get("text", cell)
+    values = (
+        cell.split("|") if isinstance(cell, str) else cell if isinstance(cell, list) else [cell]
+    )
+    texts = (record.text(each, "an answer", limit=MAX_CHOICE_CHARACTERS) for each in values)
+    return tuple(dict.fromkeys(filter(None, texts)))
 
 
 @lru_cache(64)

@@ -16,6 +16,7 @@ from kegcl.qa._reading.choices import (
     checked_choices,
     choice_columns,
     lettered,
+    listed_answers,
     listed_choices,
     shuffled,
 )
@@ -48,13 +49,18 @@ class ReadRow(NamedTuple):
     #: What each column that may hold the answer says.
     answers: dict[str, str | None]
     place: Place
+    #: For a question without choices, the names that count as its answer.
+    names: tuple[str, ...] = ()
 
 
 class QuestionFields:
     """Reads one file's rows, and keeps count of the fields that it passes over."""
 
     def __init__(self, given: _QuestionColumns, passage: str | int | None) -> None:
-        roles = {"passage": passage, **given.model_dump(include={"answer", "id", "concept"})}
+        roles = {
+            "passage": passage,
+            **given.model_dump(include={"answer", "answers", "id", "concept"}),
+        }
         single = {role: (column_key(each),) for role, each in roles.items() if each}
         self._parts, self._choices, self._distractors = (
             list(map(column_key, each or []))
@@ -63,7 +69,7 @@ class QuestionFields:
         many = [*self._parts, *self._choices, *self._distractors]
         taken = {*many, *(key for role, (key,) in single.items() if role != "passage")}
         usual = {role: tuple(n for n in names if n not in taken) for role, names in _NAMES.items()}
-        self.names = usual | {"passage": ()} | single
+        self.names = usual | {"passage": (), "answers": ("answers",)} | single
         if given.answer_file:
             self.names["answer"] = ()
         self._known = {*many, *(name for names in self.names.values() for name in names)}
@@ -82,7 +88,7 @@ class QuestionFields:
         #: The splits that a `split` column names.
         self.splits: set[str] = set()
         self._unread_words: Counter[str] = Counter()
-        self._rows = 0
+        self._rows, self._starts_open = 0, False
 
     def read(self, record: Record, default_id: str) -> ReadRow:
         body = record.first(self._parts[:1] or self.names["question"])
@@ -96,12 +102,23 @@ class QuestionFields:
             texts = (record.text(at, "the question", limit=MAX_QUESTION_CHARACTERS) for at in parts)
             body = " ".join(filter(None, texts))
         text = record.required_text(body, "the question", limit=MAX_QUESTION_CHARACTERS)
-        keys = [name for name in self.names["answer"] if name in record.fields]
-        answers = {key: _short(record, record.fields[key], "the answer") for key in keys[:1]}
-        # Another column of such a name may be about something else, and of any type.
-        answers |= {key: _lenient(record, record.fields[key]) for key in keys[1:]}
-        pairs, used = self._choice_pairs(record, text, next(iter(answers.values()), None))
-        labels, choices = checked_choices(record, pairs)
+        answers, labels, choices, used, names = (
+            {},
+            list[str](),
+            list[str](),
+            list[str](),
+            tuple[str, ...](),
+        )
+        if self._is_open(record):
+            self._starts_open |= not self._rows
+            names = listed_answers(record, record.first((*self.names["answers"], "answer")))
+        else:
+            keys = [name for name in self.names["answer"] if name in record.fields]
+            answers = {key: _short(record, record.fields[key], "the answer") for key in keys[:1]}
+            # Another column of such a name may be about something else, and of any type.
+            answers |= {key: _lenient(record, record.fields[key]) for key in keys[1:]}
+            pairs, used = self._choice_pairs(record, text, next(iter(answers.values()), None))
+            labels, choices = checked_choices(record, pairs)
         passage = record.first(self.names["passage"])
         self._count_unread(record, used)
         question = Question(
@@ -112,7 +129,26 @@ class QuestionFields:
             concept=_short(record, record.first(self.names["concept"]), "question_concept"),
             passage=record.text(passage, "the passage", limit=MAX_PASSAGE_CHARACTERS),
         )
-        return ReadRow(question, answers, record.place)
+        return ReadRow(question, answers, record.place, names)
+
+    def _is_open(self, record: Record) -> bool:
+        """Without `answers`, only where no field could hold choices, in a file that starts so."""
+        others = [key for key in record.fields if key and key not in self.names["answers"]]
+        lists = record.first(self.names["choices"])
+        has_choices = lists not in (None, "", []) or any(
+            CHOICE_COLUMN.fullmatch(key)
+            and key not in self._taken
+            and record.fields[key] not in (None, "")
+            for key in others
+        )
+        if has_choices or self._choices or self._distractors:
+            return False
+        if self.names["answers"][0] in record.fields:
+            return True
+        plain = {*self._parts, "answer", "split"}.union(
+            *(self.names[role] for role in ("question", "id", "concept", "passage"))
+        )
+        return plain.issuperset(others) and (self._starts_open or not self._rows)
 
     def unread_passages(self) -> list[str]:
         return [

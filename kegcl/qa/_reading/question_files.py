@@ -40,10 +40,13 @@ __all__ = [
 
 
 class QuestionRow(NamedTuple):
-    """A question, the position of its answer if the file gives one, and where it stands."""
+    """A question, the position of its answer if the file gives one, and where it stands.
+
+    For a question without choices, the answer is a tuple of the names that count.
+    """
 
     question: Question
-    answer: int | None
+    answer: Any
     place: Place
 
 
@@ -94,16 +97,23 @@ def _read_questions(
         raise InputError(path, f"no row has a {passage!r} field, which {key} names")
     _report_fields(path, fields, columns)
 
-    questions, places = [each.question for each in read], [each.place for each in read]
+    chosen = [each for each in read if each.question.choices]
+    questions, places = [each.question for each in chosen], [each.place for each in chosen]
     reading = "texts" if columns.distractors else columns.answers_are
     if columns.answer_file:
         positions = _answers_beside(path, columns.answer_file, questions, reading)
     else:
-        keys = _answer_columns(read, fields)
+        keys = _answer_columns(chosen, fields)
         if reading not in ("from 0", "from 1"):
             keys = with_class_names(questions, keys, class_names(source))
         positions = answer_positions(questions, places, keys, reading)
-    rows = list(map(QuestionRow, questions, positions, places))
+    position = iter(positions)
+    rows = [
+        QuestionRow(
+            row.question, next(position) if row.question.choices else row.names or None, row.place
+        )
+        for row in read
+    ]
     require_distinct_ids(rows)
     return rows
 
@@ -134,9 +144,9 @@ def _unprefixed(rows: list[ReadRow], path: Path) -> list[ReadRow]:
 
 
 def _report_fields(path: Path, fields: QuestionFields, given: _QuestionColumns) -> None:
-    for role in ("id", "concept", "answer"):
+    for role in ("id", "concept", "answer", "answers"):
         if (column := getattr(given, role)) and fields.seen.isdisjoint(fields.names[role]):
-            if role != "answer":
+            if role in ("id", "concept"):
                 raise InputError(path, f"no row has a {column!r} field, which is to be the {role}")
             note(f"{path}: no row has a {column!r} field, so the questions have no answers")
     if len(fields.splits) > 1:

@@ -18,13 +18,19 @@ from kegcl.qa._reading.question_files import (
 
 
 def typed_question(
-    text: str, choices: Sequence[str], concept: str | None = None, passage: str | None = None
+    text: str, choices: Sequence[str] | None, concept: str | None = None, passage: str | None = None
 ) -> Question:
-    question = Question(text=text, choices=choices, concept=concept, passage=passage)  # type: ignore[arg-type]
+    """Only None makes it open. An empty list is more likely a mistake."""
+    question = Question(
+        text=text, choices=[] if choices is None else choices, concept=concept, passage=passage
+    )  # type: ignore[arg-type]
     try:
-        return checked_question(question, 1)
+        checked = checked_question(question, 1)
     except InputError as error:
         raise KegclError(error.problem) from None
+    if choices is not None and not checked.choices:
+        raise KegclError(f"a question needs 2 to {MAX_CHOICES} choices, found 0")
+    return checked
 
 
 def typed_text(text: str) -> str:
@@ -42,7 +48,7 @@ def checked_question(question: Question, number: int, id_prefix: str = "") -> Qu
     if not isinstance(question, Question):
         raise record.error(f"expected a kegcl.Question, got {question!r:.40}")
     choices, labels = _labelled_choices(question, record)
-    if not 2 <= (count := len(choices)) <= MAX_CHOICES:
+    if (count := len(choices)) == 1 or count > MAX_CHOICES:
         raise record.error(f"a question needs 2 to {MAX_CHOICES} choices, found {count}")
     labels = labels or list(map(choice_letters, range(count)))
     if len(labels) != count:

@@ -13,6 +13,7 @@ from kegcl._runtime.messages import progress
 from kegcl.errors import KegclError
 from kegcl.qa._answering.explanation import explain
 from kegcl.qa._data.findings import OUT_OF_STEP
+from kegcl.qa._data.open_questions import load_open_questions
 from kegcl.qa._data.predictions import Prediction, load_scores, summarize
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.scoring import untrained_accuracy
@@ -29,6 +30,10 @@ _SCORE_TOLERANCE = 1e-3
 def write_report(path: Path, split: str) -> dict[str, Any]:
     """Write the page, and return its figures."""
     check_page_path(path)
+    if load_open_questions(paths.OPEN_QUESTIONS):
+        raise KegclError(
+            f"the page does not cover questions without choices; see {paths.PREDICTIONS}"
+        )
     scores, run = load_scores(paths.PREDICTIONS), load_run(split)
     if not (paths.TRAIN_CURVE.exists() and paths.DEV_CURVE.exists()):  # a later run failed
         raise KegclError(OUT_OF_STEP)

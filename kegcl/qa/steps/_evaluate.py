@@ -1,14 +1,17 @@
 """The `evaluate` stage."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+import kegcl
 from kegcl import paths
 from kegcl._runtime.hardware import Device
 from kegcl.params import Params
-from kegcl.qa._data.predictions import save_predictions, summarize
+from kegcl.qa._data.open_questions import OpenQuestion, load_open_questions
+from kegcl.qa._data.predictions import Prediction, save_predictions, summarize
 from kegcl.qa._data.questions import UNLABELLED
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.batches import Examples
@@ -34,6 +37,19 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
         "dev": untrained_accuracy(splits[0], similarity),
         "test": untrained_accuracy(splits[1], similarity),
     }
+    if opened := load_open_questions(project / paths.OPEN_QUESTIONS):
+        found, ids = _open_predictions(params, project, device, opened), {q.id for q, _ in opened}
+        dev, test, unlabelled, without_concept = (
+            [each for each in scored if each.question.id not in ids]
+            + [each for each in found if each.question.split == split]
+            for scored, split in (
+                (dev, "dev"),
+                (test, "test"),
+                (unlabelled, UNLABELLED),
+                (without_concept, "dev"),
+            )
+        )
+        baseline = dict.fromkeys(baseline)  # it would be of the few choices that training saw
     save_predictions(project / paths.PREDICTIONS, dev + test + unlabelled)
     write_run_record(
         project / paths.RUN_RECORD,
@@ -48,6 +64,14 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
     write_step_metrics(project, "eval", params, metrics)
     write_step_metrics(project, "baseline", params, {"untrained_similarity": baseline})
+
+
+def _open_predictions(
+    params: Params, project: Path, device: Device, rows: Sequence[OpenQuestion]
+) -> list[Prediction]:
+    """As a user would get them. Only this needs spaCy, so it is not among the stage's imports."""
+    model = kegcl.load(project / paths.MODEL, device=device, trusted_encoder=params.graph.encoder)
+    return model._predict_open([row for row in rows if row[0].split != "train"])
 
 
 def _read_alike(dev: Examples, other: Examples) -> bool:

@@ -25,7 +25,9 @@ def tokenize(params: Params, project: Path = Path()) -> None:
     builder = ContextBuilder(params.lm.name, params.context, layout=params.lm.layout)
     questions = load_questions(project / paths.QUESTIONS)
     count = params.context.facts
-    facts = best_facts(stored_findings(project, None), count) if count else None
+    facts = (
+        best_facts(stored_findings(project, None), count, params.retrieve.routes) if count else None
+    )
     sentences = load_sentences(project / paths.SENTENCES)
     contexts = builder.build(
         questions, load_descriptions(project / paths.DESCRIPTIONS), facts, sentences

@@ -1,0 +1,93 @@
+"""Hits@1 on MetaQA, with open answers and the topic not marked, and the time of one answer.
+
+Each hop has a fixed sample of a split, drawn evenly over its file.
+"""
+
+import gzip
+import json
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean, median
+from typing import Annotated, Any, Literal
+
+import typer
+
+import kegcl
+from kegcl._runtime.stage import tune_memory
+
+app = typer.Typer()
+
+
+@app.command()
+def score(
+    data: Path,
+    model: str,
+    split: Literal["dev", "test"] = "dev",
+    count: int = 2000,
+    hop: Annotated[list[int] | None, typer.Option()] = None,
+    by_type: bool = False,
+) -> None:
+    """Choose on dev. Score test only for a final model."""
+    tune_memory()
+    answerer = kegcl.load(model, graph=data / "metaqa/graph.tsv.gz")
+    for hops in hop or [1, 2]:
+        rows = _sample(_rows(data, hops, split), count)
+        found = kegcl.evaluate(answerer, rows)
+        times = []
+        for row in _sample(
+            [
+                each
+                for each, made in zip(rows, found.predictions["prediction"].notna(), strict=True)
+                if made
+            ],
+            20,
+        ):
+            start = time.perf_counter()
+            answerer.answer(row["question"])
+            times.append(time.perf_counter() - start)
+        print(
+            f"{hops} hop(s), {len(rows):,} {split} questions: Hits@1 {found.accuracy:.1%}; "
+            f"a warm answer takes {median(times):.2f} s"
+        )
+        kinds = defaultdict(list)
+        for row, correct in zip(rows, found.predictions["correct"], strict=True):
+            kinds[row["kind"]].append(correct)
+        for kind, marks in sorted(kinds.items()) if by_type else []:
+            print(f"  {kind:<45}{fmean(marks):6.1%} of {len(marks)}")
+
+
+@app.command()
+def training_file(data: Path, output: Path, count: int = 3000, hops: int = 2) -> None:
+    """Write COUNT dev questions of each hop, none of which `score` takes from dev."""
+    with output.open("w") as file:
+        for each in range(1, hops + 1):
+            for row in _sample(_rows(data, each, "dev", odd=True), count):
+                print(json.dumps({key: row[key] for key in ("question", "answers")}), file=file)
+
+
+def _rows(data: Path, hops: int, split: str, *, odd: bool = False) -> list[dict[str, Any]]:
+    """Dev's odd rows are for training, and its even ones for choosing."""
+    lines, kinds = (
+        gzip.decompress((data / f"metaqa/{hops}-hop/qa_{split}{part}.txt.gz").read_bytes())
+        .decode()
+        .splitlines()
+        for part in ("", "_qtype")
+    )
+    rows = [
+        {
+            "question": text.replace("[", "").replace("]", ""),
+            "answers": answers.split("|"),
+            "kind": kind,
+        }
+        for (text, answers), kind in zip((line.split("\t") for line in lines), kinds, strict=True)
+    ]
+    return rows[odd::2] if split == "dev" else rows
+
+
+def _sample(rows: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
+    return [rows[at * len(rows) // count] for at in range(count)] if count < len(rows) else rows
+
+
+if __name__ == "__main__":
+    app()

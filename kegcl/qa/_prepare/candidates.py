@@ -1,0 +1,89 @@
+"""The choices that a graph offers for a question that has none."""
+
+import random
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kegcl.knowledge._reach import reaches
+from kegcl.knowledge._sources.graph_names import plain_name
+from kegcl.knowledge.graph import KnowledgeGraph
+from kegcl.knowledge.terms import bare_name, term_text
+from kegcl.qa._data.groundings import topics
+from kegcl.qa._data.questions import Question
+from kegcl.qa._prepare.grounding import Grounder
+from kegcl.qa._reading.choices import choice_letters
+
+#: The most groups that a question's candidates are drawn from.
+MAX_GROUPS = 300
+_MEMBERS_COUNTED = 50
+
+
+class Candidates(NamedTuple):
+    """Concepts in groups. Those of a group are reached from one topic by the same relations.
+
+    So a question fits all of a group about alike, and its first member can stand for it. That is
+    one which the fewest other groups hold.
+    """
+
+    graph: KnowledgeGraph
+    groups: list[list[int]]
+
+    def question(self, asked: Question, concepts: Iterable[int]) -> Question:
+        choices = [term_text(self.graph.concepts[each]) for each in dict.fromkeys(concepts)]
+        return replace(asked, choices=choices, labels=[*map(choice_letters, range(len(choices)))])
+
+    def for_training(
+        self, asked: Question, answers: Sequence[str], *, choices: int, draw: random.Random
+    ) -> tuple[Question, int] | None:
+        """An answer from the group that fits `answers` best, among wrong members of other groups.
+
+        None where no candidate is right, or none is wrong.
+        """
+        right = named(self.graph, answers)
+        shared = [len(right.intersection(group)) for group in self.groups]
+        fit = [
+            count / (len(group) + len(right))
+            for count, group in zip(shared, self.groups, strict=True)
+        ]
+        if not any(shared):
+            return None
+        best = self.groups[fit.index(max(fit))]
+        # The rest of that group may be right too, where a list of answers is not whole.
+        unsure = right.union(best)
+        others = (next((at for at in group if at not in unsure), None) for group in self.groups)
+        if not (wrong := [each for each in dict.fromkeys(others) if each is not None]):
+            return None
+        answer = draw.choice([each for each in best if each in right])
+        offered = draw.sample(wrong, min(len(wrong), choices - 1))
+        offered.insert(position := draw.randint(0, len(offered)), answer)
+        return self.question(asked, offered), position
+
+
+def find_candidates(
+    graph: KnowledgeGraph, grounder: Grounder, questions: Sequence[Question], routes: int
+) -> Iterator[Candidates]:
+    """Within `retrieve.routes` facts of each question's topics, or within one."""
+    for mentions in grounder.mentions([each.text for each in questions]):
+        starts = [*dict.fromkeys(each.concept for each in topics(mentions))]
+        groups = [
+            each.ends.tolist() for each in reaches(graph, starts, routes or 1, most=MAX_GROUPS)
+        ]
+        held = Counter(each for group in groups for each in group[:_MEMBERS_COUNTED])
+        ordered = []
+        for group in groups:
+            first = [each for each in group[:_MEMBERS_COUNTED] if graph.concepts[each][0] != "⟨"]
+            ordered += [sorted(first, key=held.__getitem__) + group[_MEMBERS_COUNTED:]] * bool(
+                first
+            )
+        yield Candidates(graph, ordered)
+
+
+def named(graph: KnowledgeGraph, names: Collection[str]) -> set[int]:
+    """The concepts that go by any of these names."""
+    spelt = {each for name in names for each in (name.replace(" ", "_"), plain_name(name))}
+    found = {graph._numbers[name] for name in spelt if name in graph._numbers}
+    return found.union(
+        *(graph._also_named.get(name, []) for name in spelt if bare_name(name) == name)
+    )
