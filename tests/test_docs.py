@@ -2,13 +2,14 @@
 
 import logging
 import re
+import shutil
 import tarfile
 
 import pytest
 
 from kegcl import presets
 from kegcl._io.param_files import with_changes
-from tests.factories import tiny_changes
+from tests.factories import SAMPLE, tiny_changes
 from tests.imports import ROOT
 from tools import api_reference
 
@@ -24,6 +25,7 @@ def test_examples_run_in_order(page, tmp_path, tiny_lm, monkeypatch):
     """In a project where every pipeline has run, and with a tiny model in each preset."""
     with tarfile.open(ROOT / "tests/release/c6e7c8f.tar.xz") as archive:
         archive.extractall(tmp_path)
+    shutil.copytree(SAMPLE, tmp_path / "data/sample", dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     tiny, recipe = tiny_changes(tiny_lm, lm={"frozen_layers": 0}), presets._recipe
     del tiny["sources"]
