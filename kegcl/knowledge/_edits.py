@@ -158,8 +158,8 @@ def _key(head: int, tail: int, relation: int) -> np.int64:
 def _changed(graph: KnowledgeGraph, added: dict[str, int], **changes: Any) -> KnowledgeGraph:
     """It keeps the tables of names, which take as long to make as the rest of an edit."""
     edited, numbers = replace(graph, **changes), cast(dict[str, int], graph._numbers)
-    earlier, first = numbers.maps if isinstance(numbers, ChainMap) else ({}, numbers)
-    vars(edited)["_numbers"] = ChainMap({**earlier, **added}, first)
+    maps = numbers.maps if isinstance(numbers, ChainMap) else [dict[str, int](), numbers]
+    vars(edited)["_numbers"] = ChainMap({**maps[0], **added}, maps[1])
     vars(edited)["_also_named"] = graph._also_named
     return edited
 

@@ -125,7 +125,7 @@ def _typed_rows(given: QuestionSet, name: str, id_prefix: str) -> list[QuestionR
             names = list(answer) if isinstance(answer, tuple) else answer
             answer = listed_answers(Record({}, place), names) or None
         elif answer is not None and not (
-            isinstance(answer, Integral) and 0 <= answer < len(question.choices)
+            isinstance(answer, Integral) and 0 <= int(answer) < len(question.choices)
         ):
             problem = f"the answer must be a position from 0 to {len(question.choices) - 1}"
             raise InputError(place, f"{problem}, got {answer!r:.40}")

@@ -57,7 +57,8 @@ def stated_routes(findings: Findings, *, hops: int, count: int) -> list[list[Sta
 
     Only the topic is named, so that a model learns to read routes and not to recall things.
     """
-    graph, subgraphs, stated = findings.graph, cast(Subgraphs, findings.subgraphs), []
+    graph, subgraphs = findings.graph, cast(Subgraphs, findings.subgraphs)
+    stated: list[list[StatedFact]] = []
     merges = [(relation_text(name), merge.swaps_ends) for name, merge in graph.merges.items()]
     for at in range(len(findings.questions)):
         for routes in best_routes(findings, at, hops=hops, count=count):

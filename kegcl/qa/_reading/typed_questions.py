@@ -21,9 +21,8 @@ def typed_question(
     text: str, choices: Sequence[str] | None, concept: str | None = None, passage: str | None = None
 ) -> Question:
     """Only None makes it open. An empty list is more likely a mistake."""
-    question = Question(
-        text=text, choices=[] if choices is None else choices, concept=concept, passage=passage
-    )  # type: ignore[arg-type]
+    given: Any = [] if choices is None else choices
+    question = Question(text=text, choices=given, concept=concept, passage=passage)
     try:
         checked = checked_question(question, 1)
     except InputError as error:
