@@ -112,6 +112,8 @@ stages:
       - data/graph
       - data/corpus
     outs: [data/sentences]
+    metrics:
+      - metrics/search.json: {cache: false}
 
   tokenize:
     cmd: python -m stages.tokenize

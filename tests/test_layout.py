@@ -93,8 +93,9 @@ def test_sift_page_shows_the_stored_results(real_data):
     assert sift_evidence.current_page(real_data) == sift_evidence.PAGE.read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["retrieve", "encode", "train", "evaluate"])
+@pytest.mark.parametrize("name", ["retrieve", "encode", "train"])
 def test_gpu_stages_need_neither_spacy_nor_dvc(name):
+    """`evaluate` grounds open questions, so test_bare_node.py runs it without spaCy instead."""
     modules = {each for path in source_files(f"stages/{name}.py") for each in direct_imports(path)}
     assert "torch" in modules
     assert not {module.split(".")[0] for module in modules} & {"spacy", "dvc"}

@@ -35,7 +35,7 @@ def load_edited(tmp_path, old, new):
         ("blocks: null", "blocks: 7", "must be a multiple of graph.blocks (7)"),
         (r"bases: null.*\n  blocks: null", "bases: 2\n  blocks: 2", "exclude each other"),
         ("heads: 4", "heads: 7", "must be a multiple of graph.heads (7)"),
-        (r"  max_nodes: \d+\n.*", "  - 3", "retrieve: expected a section"),
+        (r"  max_nodes: \d+\n.*\n.*", "  - 3", "retrieve: expected a section"),
         ("seed: 0", "seed: 0\nseed: 1", 'params.yaml:5: found duplicate key "seed"'),
         ("enabled: false", "enabled: true", "wiktionary_api.contact: Wiktionary asks for"),
         (
@@ -83,9 +83,9 @@ def kegcl(tmp_path, monkeypatch):
 def test_preset_writes_valid_parameters(kegcl, name):
     assert kegcl("preset", name).exit_code == 0
     params = load_params()
-    assert params.dataset == name.split("-")[0]
+    assert params.dataset == name.split("-")[0].replace("reader", "custom")
     assert params.lm.name.endswith("roberta-large") == (
-        name.partition("-")[2] in ("", "large") and name != "sample"
+        name.partition("-")[2] in ("", "large") and name not in ("sample", "reader")
     )
     assert params.questions.passage_field is None
 

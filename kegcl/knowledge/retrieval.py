@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from copy import copy
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl.knowledge import _kernels
-from kegcl.knowledge._edits import Edit
 from kegcl.knowledge.graph import KnowledgeGraph
+
+if TYPE_CHECKING:
+    from kegcl.knowledge._edits import Edit
 
 #: Of each length for a choice, and the most neighbours of the topics that a third hop goes on from.
 _ROUTES, _FOLLOWED = 8, 200
@@ -49,7 +51,7 @@ class SubgraphRetriever:
         self._head_owns = head_owns[order]
         self._relation = graph.relation[order]
 
-    def _after_edit(self, edit: Edit) -> Self:
+    def _after_edit(self, edit: "Edit") -> Self:
         """In a few copies of the arrays, where building anew would sort them."""
         edited, count = copy(self), len(edit.graph.concepts)
         head, tail = edit.head, edit.tail

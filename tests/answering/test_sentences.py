@@ -47,8 +47,8 @@ def test_a_sentence_is_joined_to_the_context_and_to_the_concepts_that_it_mention
     names += [found.text for each in evidence.choices for found in each.sentences] + ["context"] * 3
     edges = {
         (names[a], names[b])
-        for a, b in graphs.edge_index.T
-        if graphs.batch[a] == 0 and 4 in graphs.node_type[[a, b]]
+        for a, b in graphs.edge_index.T.tolist()
+        if graphs.batch[a] == 0 and 4 in (graphs.node_type[a], graphs.node_type[b])
     }
     sentence = "Cheese is made from milk that has been curdled and pressed."
     assert {edge for edge in edges if sentence in edge} == {

@@ -31,7 +31,8 @@ def test_ask_prints_what_the_api_gives(sample_run, sample_model):
         assert [path["text"] for path in choice["paths"]] == list(map(str, expected.paths[at]))
 
     result = kegcl_in(sample_run, *arguments)
-    assert not result.stderr
+    assert result.stderr.startswith("note: not in the graph: 'live'\n")
+    assert result.stderr.count("\n") == 2 - expected.is_supported
     for part in (
         f"▶ {expected.answer.label}  {expected.answer.text}",
         *(f"{each:.1%}" for each in expected.answer.probabilities),

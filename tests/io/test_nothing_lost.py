@@ -66,7 +66,7 @@ def test_predictions_never_replace_a_part_of_the_model_or_its_input(project, nam
 def test_ask_answers_whatever_params_yaml_holds_and_says_what_differs(project):
     file = project / "params.yaml"
     before, text = kegcl_in(project, *ASK), file.read_text()
-    assert not before.stderr
+    assert "params.yaml" not in before.stderr
     for edit, said in [("lambda: 0.5", "trained: 'lambda'"), ("lamda: 0.1", "did you mean lambda")]:
         file.write_text(text.replace("lambda: 0.1", edit))
         after = kegcl_in(project, *ASK)

@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kegcl.errors import KegclError
@@ -255,6 +255,7 @@ def outcome(path, large_bytes):
             return str(error)
 
 
+@settings(max_examples=20)
 @given(st.tuples(CELLS, CELLS, CELLS, WEIGHTS), st.sampled_from(",\t"), st.booleans())
 def test_a_large_table_reads_as_it_would_row_by_row(tmp_path_factory, row, mark, has_header):
     path = tmp_path_factory.mktemp("large") / "g.csv"

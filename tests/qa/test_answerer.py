@@ -110,7 +110,7 @@ def test_damaged_or_newer_header(copy, edit, message):
     [
         (" ", ["a", "b"], "the question is missing or empty"),
         ("?", ["a"], "needs 2 to 100 choices, found 1"),
-        ("?", None, "a list of texts, got None"),
+        ("?", 3, "a list of texts, got 3"),
         ("?", "ab", "a list of texts, not one text"),
         ("?", ["a", ""], "choice B is missing or empty"),
         ("x" * 10_001, ["a", "b"], "the limit is 10,000"),

@@ -1,6 +1,7 @@
 """The released import paths, and the tracking of a released project's code through them."""
 
 import pickle
+import re
 import shutil
 import tarfile
 from importlib import import_module
@@ -56,6 +57,7 @@ def test_a_released_project_reruns_what_changed_before_and_after_its_upgrade(tmp
                 code.write("# changed\n")
         assert stages_run(run(project, repro)) == {"fingerprint", "tokenize", "train"}
         assert kegcl_in(project, "init", "--upgrade", ".").exit_code == 0
+        run(project, "dvc repro --single-item fingerprint read_corpus search")
 
 
 def test_a_key_that_its_pipeline_cannot_serve_is_refused_until_the_upgrade_adds_it(tmp_path):
@@ -64,13 +66,19 @@ def test_a_key_that_its_pipeline_cannot_serve_is_refused_until_the_upgrade_adds_
     before = (file := tmp_path / "params.yaml").read_text()
     file.write_text(before.replace("\ngraph:\n", "\ngraph:\n  edges: false\n"))
     assert "older than graph.edges: false" in kegcl_in(tmp_path, "check").stderr
-    for section, line in [("lm", "layout: packed"), ("context", "facts: 1")]:
+    for section, line in [
+        ("lm", "layout: packed"),
+        ("context", "facts: 1"),
+        ("retrieve", "routes: 2"),
+        ("sources", "corpus: params.yaml"),
+    ]:
         file.write_text(before.replace(f"\n{section}:\n", f"\n{section}:\n  {line}\n"))
         assert f"older than {section}." in kegcl_in(tmp_path, "check").stderr
     file.write_text(before)
-    assert "Added graph.edges, lm.layout" in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
+    keys = "context.sentences, graph.edges, lm.layout, retrieve.routes, sources.corpus"
+    assert f"Added {keys}" in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
     assert (tmp_path / "params.yaml.1.bak").read_text() == before
-    added = file.read_text().replace("  edges: true\n", "").replace("  layout: pair\n", "")
+    added = re.sub(r"  (edges|layout|sentences|routes|corpus): .*\n", "", file.read_text())
     assert added.split() == before.split()
     file.write_text(file.read_text().replace("  edges: true", "  edges: false"))
     assert kegcl_in(tmp_path, "check").exit_code == 0

@@ -86,7 +86,7 @@ def reruns(tmp_path, monkeypatch):
     ("old", "new", "stages"),
     [
         ("hints: bool = False", "hints: bool = True", {"retrieve", "train"}),
-        ("edges: bool = True\n\n", "edges: bool = False\n\n", {"read_graph", "train"}),
+        (" edges: bool = True", " edges: bool = False", {"read_graph", "train"}),
         ("fusion: bool = True", "fusion: bool = False", {"train"}),
         ('ENCODER_NAMES = ("kegcl",', 'ENCODER_NAMES = ("kegcl", "new",', {"train"}),
         (
@@ -108,7 +108,7 @@ def test_a_module_that_becomes_a_package_is_still_followed(reruns, tmp_path):
 
 
 def test_a_syntax_error_is_left_for_its_own_stage_to_report(reruns):
-    assert reruns("kegcl/qa/_prepare/retrieval.py", "class ", "clas ") == {"retrieve"}
+    assert reruns("kegcl/qa/_prepare/retrieval.py", "class ", "clas ") == {"retrieve", "evaluate"}
 
 
 def test_a_package_that_a_helper_hands_on_is_followed(tmp_path):

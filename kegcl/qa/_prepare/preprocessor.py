@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from typing import Protocol, Self
 
 from kegcl.knowledge._corpus import Corpus
@@ -59,6 +60,11 @@ class Preprocessor:
         if corpus and params.context.sentences:
             self._finder = SentenceFinder(corpus, encoder, self._grounder, params.context.sentences)
 
+    @cached_property
+    def _sources(self) -> list[EvidenceSource]:
+        finders = [self._finder] if self._finder else []
+        return [self._grounder, self._describer, *finders, self._retriever]
+
     def after_edit(self, edit: Edit) -> Self:
         """For an edit that is not sweeping. This one stays as it was."""
         edited, graph = copy(self), edit.graph
@@ -66,6 +72,7 @@ class Preprocessor:
         edited._grounder = self._grounder.after_edits(graph)
         edited._describer = self._describer.after_edits(graph)
         edited._finder = self._finder and replace(self._finder, grounder=edited._grounder)
+        vars(edited).pop("_sources", None)
         return edited
 
     def candidates(self, questions: Sequence[Question]) -> list[Candidates]:
@@ -74,9 +81,9 @@ class Preprocessor:
     def find(self, questions: Sequence[Question], *, subgraphs: bool = True) -> Findings:
         """With a corpus there are always subgraphs, since its sentences are nodes of them."""
         findings = Findings(self._graph, questions)
-        sources: list[EvidenceSource | None] = [self._grounder, self._describer, self._finder]
-        for source in filter(None, sources + [self._retriever] * bool(subgraphs or self._finder)):
-            findings = source.extend(findings)
+        for source in self._sources:
+            if subgraphs or self._finder or source is not self._retriever:
+                findings = source.extend(findings)
         if findings.subgraphs and self._reads_words:
             worded = self._retriever.with_relation_vectors(findings.subgraphs)
             return replace(findings, subgraphs=worded)

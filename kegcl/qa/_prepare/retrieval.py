@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from kegcl._io.ragged import Ragged
 from kegcl._io.spool import concatenate_columns
 from kegcl._runtime.messages import progress
-from kegcl.knowledge._edits import Edit
 from kegcl.knowledge._schema import HINTS
 from kegcl.knowledge.concept_vectors import ConceptVectors
 from kegcl.knowledge.graph import KnowledgeGraph
@@ -23,6 +22,9 @@ from kegcl.qa._data.questions import Question
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._prepare.hints import HintFinder
 from kegcl.text._sentences import SentenceEncoder, encode_both
+
+if TYPE_CHECKING:
+    from kegcl.knowledge._edits import Edit
 
 # Ranking takes some 50 bytes of scratch for each uncapped node, so it goes by chunks.
 _QUESTIONS_A_CHUNK = 512
@@ -78,7 +80,7 @@ class PairRetriever:
         words = self._graph._relation_words()
         return self._encoder.encode(words, label="Relations").astype(np.float16)
 
-    def after_edit(self, edit: Edit) -> Self:
+    def after_edit(self, edit: "Edit") -> Self:
         edited, graph = copy(self), edit.graph
         edited._graph, edited._retriever = graph, self._retriever._after_edit(edit)
         edited._is_known = np.pad(self._is_known, (0, len(graph.concepts) - len(self._is_known)))

@@ -9,6 +9,7 @@ from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import Params
 from kegcl.qa._data.questions import load_questions
 from kegcl.qa._data.sentences import save_sentences
+from kegcl.qa.steps._metrics import write_step_metrics
 
 if TYPE_CHECKING:
     from kegcl._runtime.hardware import Device
@@ -29,3 +30,4 @@ def search(params: Params, project: Path = Path(), *, device: "Device" = None) -
         finder = SentenceFinder(corpus, encoder, grounder, params.context.sentences)
         found = finder.find(load_questions(project / paths.QUESTIONS))
     save_sentences(project / paths.SENTENCES, found)
+    write_step_metrics(project, "search", params, {"distinct": len(found.texts) if found else 0})
