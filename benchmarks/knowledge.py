@@ -84,8 +84,8 @@ def search(data: Path, sentences: int = 1_000_000, real: int = 5000, queries: in
             kept.append(np.mean(hits.scores >= np.partition(scores, -10)[-10] - 1e-5))
     embedding, searching = (1000 * median(each) for each in zip(*times, strict=True))
     print(
-        f"{sentences:,} sentences: {searching:.1f} ms a query, and {embedding:.1f} ms to embed it. "
-        f"It finds {np.mean(kept):.0%} of the best ten."
+        f"{sentences:,} sentences: {searching:.1f} ms a query, and {embedding:.1f} ms to embed "
+        f"it. It finds {np.mean(kept):.0%} of the best ten."
     )
 
 
@@ -105,8 +105,8 @@ def edit(model: str, graph: Path, question: str = "Where is the zorblat?") -> No
         times.append(np.diff(marks))
     adding, after, usual = 1000 * np.median(times[1:], axis=0)
     print(
-        f"{len(answerer._graph.head):,} edges: {adding:.0f} ms to add a fact, and then {after:.0f} ms "
-        f"for an answer that otherwise takes {usual:.0f} ms"
+        f"{len(answerer._graph.head):,} edges: {adding:.0f} ms to add a fact, and then "
+        f"{after:.0f} ms for an answer that otherwise takes {usual:.0f} ms"
     )
 
 
@@ -135,7 +135,8 @@ def facts(data: Path, count: int = 200) -> None:
             )
             ranks.append(next(hits, 10))
         print(
-            f"{hops} hop(s): first {np.mean(np.less(ranks, 1)):.0%}, among ten {np.mean(np.less(ranks, 10)):.0%}"
+            f"{hops} hop(s): first {np.mean(np.less(ranks, 1)):.0%}, "
+            f"among ten {np.mean(np.less(ranks, 10)):.0%}"
         )
 
 

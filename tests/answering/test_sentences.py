@@ -55,6 +55,7 @@ def test_a_sentence_is_joined_to_the_context_and_to_the_concepts_that_it_mention
         ("context", sentence),
         (sentence, "cheese"),
         (sentence, "milk"),
+        (sentence, "make"),
     }
     assert graphs.batch[graphs.edge_index[0]].equal(graphs.batch[graphs.edge_index[1]])
 

@@ -80,8 +80,13 @@ name: treats"""
         '"0",":Drug","Aspirin","ASA","A painkiller.",,,\n"1","","Headache","","",,,\n'
         ',,,,,"0","1","TREATS"\n'
     },
+    "apoc, saved by pandas and then spaced": {
+        "all.csv": "_ID, _LABELS, name, aliases, description, _START, _END, _TYPE\n"
+        "0.0, :Drug, Aspirin, ASA, A painkiller., , ,\n1.0, , Headache, , , , ,\n"
+        ", , , , , 0.0, 1.0, TREATS\n"
+    },
     "nodes and edges": {
-        "edges.csv": "source;relation;target\n7;treats;8\n",
+        "edges.csv": "source;relation;target\n7.0;treats;8.0\n",
         "nodes.csv": "Our nodes\n\nID,Name,Synonyms,Definition,Type\n"
         "7,Aspirin,ASA,A painkiller.,drug\n8,Headache,,,\n",
         "README.md": "About these.",
@@ -186,13 +191,14 @@ def test_a_synonym_in_a_table_is_an_alias_and_stays_a_fact(tmp_path, splitter):
     assert len(graph.head) == 2
 
 
-def test_nothing_is_fetched(tmp_path, server):
+def test_nothing_is_fetched_and_an_id_without_a_name_is_reported(tmp_path, server, capsys):
     files = {
         "a.ttl": f"<x:a> <http://www.w3.org/2002/07/owl#imports> <{server.url}/more.ttl> .",
         "b.obo": f"import: {server.url}/more.obo\n[Term]\nid: A:1\nname: a\nis_a: A:2\n",
     }
     assert len(read(tmp_path, files).head) == 2
     assert not server.requests
+    assert "no file names 1 of its ids: 'A:2'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_a_key_that_its_pipeline_cannot_serve_is_refused_until_the_upgrade_adds_
         ("retrieve", "routes: 2"),
         ("sources", "corpus: params.yaml"),
     ]:
-        file.write_text(before.replace(f"\n{section}:\n", f"\n{section}:\n  {line}\n"))
+        file.write_text(re.sub(f"\n{section}:.*\n", f"\n{section}:\n  {line}\n", before))
         assert f"older than {section}." in kegcl_in(tmp_path, "check").stderr
     file.write_text(before)
     keys = "context.sentences, graph.edges, lm.layout, retrieve.routes, sources.corpus"

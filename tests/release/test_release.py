@@ -197,6 +197,7 @@ def test_dvc_runs_a_project_before_and_after_its_upgrade(old):
         assert "read_graph" in stages_run(run(old, "dvc repro --force read_graph"))
         assert kegcl_in(old, "check").exit_code == 0
         assert kegcl_in(old, "init", "--upgrade", ".").exit_code == 0
+    run(old, "dvc repro read_questions search")  # DVC's dry run needs every stage's inputs
     assert not re.search("ERROR|missing", run(old, "dvc repro --dry --all-pipelines"))
 
 

@@ -17,7 +17,7 @@ from kegcl._io.reading.plain_tables import map_distinct
 from kegcl._runtime.messages import listed, note, warn
 from kegcl.errors import InputError
 from kegcl.knowledge._sources.graph_names import concept_names, plain_name
-from kegcl.knowledge._sources.statements import ID, Statements, Thing
+from kegcl.knowledge._sources.statements import ID, Statements, Thing, plain_id
 from kegcl.knowledge.graph import MAX_RELATIONS, KnowledgeGraph, Merge, build_graph, relation_key
 from kegcl.knowledge.terms import bare_name, relation_text, told_apart
 from kegcl.params import KnowledgeParams
@@ -40,6 +40,10 @@ def join(
     used = _distinct_ends(list(own.values())).to_pylist()
     name_of = _concept_names(used, things, origin)
     _report_unused(files, things, name_of, list(own.values()))
+    if nameless := [
+        text[1:] for text in used if text[0] == ID and _called(text, things) == text[1:]
+    ]:
+        warn(f"{origin}: no file names {len(nameless):,} of its ids: {listed(nameless, most=3)}")
     relations = _Relations(files, things, known or {})
     tables = []
     for at, file in enumerate(files):
@@ -107,12 +111,13 @@ def _marked(file: Statements, things: dict[str, Thing]) -> pa.Table:
     if not (file.may_be_coded and things and facts.num_rows):
         return facts
     heads = pc.unique(facts["head"]).to_pylist()
-    if not file.things and 2 * sum(each in things for each in heads) <= len(heads):
+    if not file.things and 2 * sum(plain_id(each) in things for each in heads) <= len(heads):
         return facts
-    changed = {
-        role: map_distinct(facts[role], lambda text: ID + text if text in things else text)
-        for role in ("head", "relation", "tail")
-    }
+
+    def mark(text: str) -> str:
+        return next((ID + each for each in (text, plain_id(text)) if each in things), text)
+
+    changed = {role: map_distinct(facts[role], mark) for role in ("head", "relation", "tail")}
     return pa.table(changed | {"weight": facts["weight"]})
 
 

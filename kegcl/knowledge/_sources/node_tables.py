@@ -10,7 +10,7 @@ from pathlib import Path
 from kegcl._io.reading.lines import top_lines
 from kegcl._io.reading.records import Columns, Record, field_key
 from kegcl._io.reading.tables import read_table
-from kegcl._runtime.messages import note
+from kegcl._runtime.messages import listed, note
 from kegcl.errors import InputError
 from kegcl.knowledge._sources.graph_columns import has_ends
 from kegcl.knowledge._sources.statements import (
@@ -20,6 +20,7 @@ from kegcl.knowledge._sources.statements import (
     Statements,
     Thing,
     fact_table,
+    plain_id,
 )
 from kegcl.knowledge.terms import MAX_TERM_CHARACTERS
 
@@ -60,7 +61,7 @@ def read_neo4j(path: Path) -> Statements | None:
             nodes = _Nodes(path, keys["ID"], spaces["ID"], is_neo4j=True)
             return nodes.statements(read_table(path, nodes.columns))
         if _APOC.match(line[:10_000]):
-            nodes = _Nodes(path, ("id",), "", is_neo4j=True)
+            nodes = _Nodes(path, ("id",), "", is_neo4j=True, has_edges=True)
             return nodes.statements(read_table(path, nodes.columns))
     return None
 
@@ -105,19 +106,30 @@ def _relationships(
 class _Nodes:
     """A column that is no id, name, alias or definition gives a fact about its row's node."""
 
-    def __init__(self, path: Path, ids: tuple[str, ...], space: str, *, is_neo4j: bool) -> None:
+    def __init__(
+        self,
+        path: Path,
+        ids: tuple[str, ...],
+        space: str,
+        *,
+        is_neo4j: bool,
+        has_edges: bool = False,
+    ) -> None:
         self._path, self._ids, self._space, self._is_neo4j = path, ids, space, is_neo4j
         self.columns = Columns(names={"id": ids}, required=("id",), spellings={})
-        self._things: dict[str, Thing] = {}
+        self._as_facts: dict[str, None] = {}
+        self._things, self._has_edges = dict[str, Thing](), has_edges
 
     def statements(self, records: Iterable[Record]) -> Statements:
         facts = fact_table(fact for record in records for fact in self._read(record))
+        if self._as_facts:
+            note(f"{self._path}: columns that are read as facts: {listed(self._as_facts, most=12)}")
         return Statements(self._path, facts, self._things)
 
     def _read(self, record: Record) -> Iterator[_Fact]:
-        id_key = next(key for key in self._ids if key in record.fields)
+        id_key = next((key for key in self._ids if key in record.fields), self._ids[0])
         spelt = self.columns.spellings or {}
-        if spelt.get("start", "").startswith("_") and record.fields["start"]:  # APOC's edges
+        if self._has_edges and (record.fields.get("start") or "").strip():
             head, relation, tail = (
                 _text(record, key, f"_{key}") for key in ("start", "type", "end")
             )
@@ -148,6 +160,7 @@ class _Nodes:
                 thing.definition = thing.definition or next(iter(texts), None)
             else:
                 relation = IS_A if key in _CLASSES else heading.removesuffix("[]")
+                self._as_facts[heading] = None
                 yield from ((ID + identifier, relation, text, 1.0) for text in texts)
 
     def _heading(self, spelt: str) -> str:
@@ -159,7 +172,7 @@ class _Nodes:
         self, record: Record, cell: object, heading: str, *, is_list: bool, limit: int
     ) -> list[str]:
         if isinstance(cell, str) and is_list:
-            cell = re.split("[;|:]" if heading == "_labels" else "[;|]", cell)
+            cell = re.split("[;|:]" if heading.lower() == "_labels" else "[;|]", cell)
         found = (
             record.text(each, heading, limit=MAX_DEFINITION_CHARACTERS)
             for each in (cell if isinstance(cell, list) else [cell])
@@ -171,4 +184,4 @@ class _Nodes:
 
 
 def _text(record: Record, key: str, what: str) -> str:
-    return record.required_text(record.fields.get(key), what, limit=MAX_TERM_CHARACTERS)
+    return plain_id(record.required_text(record.fields.get(key), what, limit=MAX_TERM_CHARACTERS))

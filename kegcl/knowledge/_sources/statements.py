@@ -46,6 +46,11 @@ class Statements:
     merges: dict[str, Merge] | None = None
 
 
+def plain_id(text: str) -> str:
+    """pandas writes 7 as 7.0 in a column that has an empty cell."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
 def fact_table(rows: Iterable[tuple[str, str, str, float]]) -> pa.Table:
     unread = iter(rows)
     batches = [
