@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kegcl import paths
-from kegcl._io.last_good import usable_model
 from kegcl._runtime.messages import note
 from kegcl.errors import KegclError
+from kegcl.qa._modeling.model_header import named_model
 from kegcl.qa._reading.typed_questions import typed_text
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def find_facts(
     from kegcl.qa._answering.knowledge import Knowledge
 
     if model or not (graph or corpus):
-        folder = usable_model((model or paths.MODEL).expanduser(), "model.json")
+        folder = named_model(model or paths.MODEL)
         knowledge = Knowledge._of_model(folder, graph or None, corpus or None)
     else:
         knowledge = Knowledge(graph=graph or None, corpus=corpus or None)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kegcl import paths
-from kegcl._io.last_good import usable_model
 from kegcl._io.param_files import flat
 from kegcl._runtime.messages import listed, note
 from kegcl.cli._newer_graph import newer_graph
@@ -14,7 +13,7 @@ from kegcl.knowledge.glossary import SenseSource
 from kegcl.params import ModelParams, Params, load_params
 from kegcl.qa._answering.results import Explanation
 from kegcl.qa._data.findings import Evidence
-from kegcl.qa._modeling.model_header import read_model_header
+from kegcl.qa._modeling.model_header import named_model, read_model_header
 
 if TYPE_CHECKING:
     from kegcl.qa._answering.answerer import Answerer
@@ -46,7 +45,7 @@ def open_model(
 
 
 def model_params(folder: Path) -> ModelParams:
-    return read_model_header(usable_model(folder.expanduser(), "model.json", quiet=True)).params
+    return read_model_header(named_model(folder, quiet=True)).params
 
 
 def _current_params(trained: ModelParams) -> Params | None:

@@ -20,7 +20,13 @@ _Concept = Annotated[
     str | None,
     typer.Option(help="The word to define for the question. By default, its longest concept."),
 ]
-_Model = Annotated[Path, typer.Option(metavar="DIR", help="A trained model's folder.")]
+_Model = Annotated[
+    Path,
+    typer.Option(
+        metavar="DIR",
+        help="A trained model's folder, or `reader` for the one that comes with kegcl.",
+    ),
+]
 _Graphs = Annotated[
     list[Path] | None,
     typer.Option(

@@ -38,6 +38,7 @@ def baseline(tmp_path_factory, tiny_lm):
     folder = tmp_path_factory.mktemp("repository")
     ignored = shutil.ignore_patterns("__pycache__", "dvc.lock", "ind.*", "predictions")
     samples = "data/sample", "data/citation", "data/sift/sample", "metrics/sift"
+    write_files(folder, {"data/empty-corpus.txt": ""})
     for name in ("kegcl", "stages", "encoders", "pipelines", *samples):
         shutil.copytree(ROOT / name, folder / name, ignore=ignored)
     (folder / ".dvc").mkdir()

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from kegcl._io.files import atomic_folder, copy_files, require_only
-from kegcl._io.last_good import usable_model
 from kegcl._runtime.hardware import Device
 from kegcl._runtime.messages import listed, note, warn
 from kegcl.errors import InputError, KegclError
@@ -32,6 +31,9 @@ from kegcl.qa._answering.other_knowledge import (
     graph_for_model,
     has_fixed_relations,
     replace_knowledge,
+    require_knowledge,
+    stored_graph,
+    stored_sentence_encoder,
 )
 from kegcl.qa._answering.results import Answer, Explanation
 from kegcl.qa._data.findings import Evidence, Findings
@@ -47,7 +49,7 @@ from kegcl.qa._modeling.model_folder import (
     scoring_model,
     tokenizer_folder,
 )
-from kegcl.qa._modeling.model_header import MODEL_FORMAT, stored_header
+from kegcl.qa._modeling.model_header import MODEL_FORMAT, named_model, stored_header
 from kegcl.qa._modeling.scoring import predict
 from kegcl.qa._modeling.stored_examples import reads_subgraphs
 from kegcl.qa._prepare.contexts import ContextBuilder
@@ -86,11 +88,12 @@ class Answerer:
         graph: Sources | None = None,
         corpus: Sources | None = None,
     ) -> None:
-        folder = usable_model(Path(folder).expanduser(), MODEL_FORMAT.header)
+        folder = named_model(folder)
         graphs = None if graph is None else source_paths(graph, "graph")
         corpora = None if corpus is None else source_paths(corpus, "corpus")
         # Before the weights, so that a fault in a file is reported at once.
         own_graph = graphs and graph_for_model(folder, graphs)
+        require_knowledge(folder, is_given=bool(graphs or corpora))
         self._open(folder, device, trusted_encoder, more_senses)
         if own_graph:
             self._graph, self._known, self._has_own_knowledge = own_graph, None, False
@@ -121,11 +124,12 @@ class Answerer:
 
     @cached_property
     def _graph(self) -> KnowledgeGraph:
-        return KnowledgeGraph.load(KnowledgeFiles.of_model(self._folder).graph)
+        return stored_graph(self._folder)
 
     @cached_property
     def _known(self) -> ConceptVectors | None:
-        return ConceptVectors.load(KnowledgeFiles.of_model(self._folder).vectors)
+        path = KnowledgeFiles.of_model(self._folder).vectors
+        return ConceptVectors.load(path) if path.exists() else None
 
     @cached_property
     def _corpus(self) -> Corpus | None:
@@ -133,8 +137,7 @@ class Answerer:
 
     @cached_property
     def _sentences(self) -> SentenceEncoder:
-        folder = KnowledgeFiles.of_model(self._folder).sentence_encoder
-        return SentenceEncoder.load(folder, device=next(self._model.parameters()).device)
+        return stored_sentence_encoder(self._folder, next(self._model.parameters()).device)
 
     @cached_property
     def _preparation(self) -> tuple["Preprocessor", ContextBuilder]:
@@ -144,10 +147,12 @@ class Answerer:
         from kegcl.qa._prepare.preprocessor import Preprocessor
 
         files = KnowledgeFiles.of_model(self._folder)
+        glossaries = [files.glossary, *[files.api_senses] * (not self._more_senses)]
+        senses: list[SenseSource] = [Glossary(each) for each in glossaries if each.exists()]
         preprocessor = (ReleasedPreprocessor if self._stored.version == 1 else Preprocessor)(
             self.params,
             self._graph,
-            [Glossary(files.glossary), self._more_senses or Glossary(files.api_senses)],
+            senses + ([self._more_senses] if self._more_senses else []),
             self._sentences,
             known=self._known,
             corpus=self._corpus,
@@ -344,7 +349,10 @@ def load(
 ) -> Answerer:
     """A trained model, on `device` or else on a GPU where there is one.
 
-    Nothing is downloaded but the base of a model trained with `lm.lora_rank`, if it is not at hand.
+    "reader" is the model that comes with kegcl, unless there is a folder of that name. It holds no
+    knowledge, and downloads its sentence encoder if that is not at hand.
+
+    Nothing else is downloaded but the base of a model trained with `lm.lora_rank`, likewise.
     A model with a graph encoder of your own loads only if `trusted_encoder` is its import path.
     `graph` and `corpus`, each a file, a folder or a list of them, take the place of its own.
     """

@@ -17,6 +17,12 @@ from kegcl.knowledge._sources.indexed import Sources, indexed_corpus, indexed_gr
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import ModelParams
 from kegcl.presets import load_preset
+from kegcl.qa._answering.other_knowledge import (
+    require_knowledge,
+    stored_graph,
+    stored_sentence_encoder,
+)
+from kegcl.qa._modeling.model_folder import corpus_folder
 from kegcl.qa._modeling.model_header import stored_header
 from kegcl.qa._prepare.grounding import Grounder
 from kegcl.qa._reading.typed_questions import typed_text
@@ -65,12 +71,11 @@ class Knowledge:
     @classmethod
     def _of_model(cls, folder: Path, graph: Sources | None, corpus: Sources | None) -> Self:
         """A stored model's knowledge and sentence encoder, without its weights."""
-        from kegcl.qa._modeling.model_folder import KnowledgeFiles, corpus_folder
-
-        knowledge, files = cls.__new__(cls), KnowledgeFiles.of_model(folder)
+        require_knowledge(folder, is_given=bool(graph or corpus))
+        knowledge = cls.__new__(cls)
         knowledge._params = stored_header(folder).header.params
-        knowledge._load_encoder = partial(SentenceEncoder.load, files.sentence_encoder)
-        knowledge._graph = None if graph else KnowledgeGraph.load(files.graph)
+        knowledge._load_encoder = partial(stored_sentence_encoder, folder)
+        knowledge._graph = None if graph else stored_graph(folder)
         knowledge._corpus = None if corpus else stored_corpus(corpus_folder(folder))
         knowledge._replace(graph, corpus)
         return knowledge

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from kegcl._runtime.hardware import Device
+from kegcl.errors import KegclError
 from kegcl.knowledge._corpus import Corpus
 from kegcl.knowledge._sources.indexed import among_relations, indexed_graph
 from kegcl.knowledge.concept_vectors import ConceptVectors
@@ -13,10 +15,33 @@ from kegcl.knowledge.graph import KnowledgeGraph, stored_merges
 from kegcl.params import ModelParams
 from kegcl.qa._modeling.model_folder import KnowledgeFiles, corpus_folder
 from kegcl.qa._modeling.model_header import stored_header, write_model_header
+from kegcl.text._sentences import SentenceEncoder
 
 
 def has_fixed_relations(params: ModelParams) -> bool:
     return params.graph.relations == "fixed" and params.graph.encoder != "none"
+
+
+def require_knowledge(folder: Path, *, is_given: bool) -> None:
+    if not (is_given or "graph/edges.parquet" in stored_header(folder).files):
+        raise KegclError(
+            "this model holds no knowledge; give it a graph or a corpus, as with --graph FILE"
+        )
+
+
+def stored_graph(folder: Path) -> KnowledgeGraph:
+    """One with no concept, for a model that was stored without knowledge."""
+    if (own := KnowledgeFiles.of_model(folder).graph).exists():
+        return KnowledgeGraph.load(own)
+    ends, relations = np.empty(0, np.int32), np.empty(0, np.int16)
+    return KnowledgeGraph([], ends, {}, ends, ends, relations, relations, np.empty(0, np.float32))
+
+
+def stored_sentence_encoder(folder: Path, device: Device = None) -> SentenceEncoder:
+    """By its name, for a model that was stored without knowledge."""
+    if (own := KnowledgeFiles.of_model(folder).sentence_encoder).exists():
+        return SentenceEncoder.load(own, device=device)
+    return SentenceEncoder(stored_header(folder).header.params.sentence_encoder.name, device=device)
 
 
 def graph_for_model(folder: Path, paths: Sequence[Path]) -> KnowledgeGraph:
@@ -33,7 +58,7 @@ def replace_knowledge(
     """In a copy of a model's folder. `known` holds vectors of `graph`'s concepts."""
     files, stored = KnowledgeFiles.of_model(folder), stored_header(folder)
     graph.save(files.graph)
-    if known is None:
+    if known is None and files.vectors.exists():
         width = ConceptVectors.load(files.vectors).width
         ConceptVectors(np.empty(0, np.int32), np.empty((0, width), np.float16)).save(files.vectors)
     shutil.rmtree(corpus_folder(folder), ignore_errors=True)

@@ -1,17 +1,20 @@
 """Invented graphs, with the kinds of thing and the relations of worlds.yaml."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from importlib.resources import files
 from random import Random
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
+from spacy.lang.en.stop_words import STOP_WORDS
 
 from kegcl.qa._generating.names import Names
 from kegcl.qa._generating.wording import Clause, Kind, Wording, spellings
 
 _THINGS, _VALUES, _SPELLINGS = 24, 7, 6
-_STATED_SHARE = 0.85
+_STATED_SHARE, _TWO_ROLES_SHARE, _PLAIN_NAMES = 0.85, 0.35, 2
 
 
 class WordedFact(NamedTuple):
@@ -41,8 +44,12 @@ def _world(
         nouns.split()[0]: Kind(tuple(nouns.split()), naming)
         for nouns, naming in domain["kinds"].items()
     }
-    members = {name: _members(kind, kinds, names, draw) for name, kind in kinds.items()}
-    facts, used = [], set[str]()
+    members = {name: _members(kind, names, draw) for name, kind in kinds.items()}
+    # Real graphs have things called "painter" or "songs", which a question names by accident.
+    words = re.findall(r"\b[a-z]{4,}\b", " ".join([*domain["kinds"], *domain["relations"]]))
+    for word in draw.sample(sorted({*words} - STOP_WORDS), _PLAIN_NAMES):
+        draw.choice(list(members.values()))[draw.randrange(_VALUES)] = word
+    facts, used, linked = [], set[str](), defaultdict[tuple[str, str], list[str]](list)
     for line in domain["relations"]:
         ends, roles, clauses = line.split(" | ")
         head, arrow, tail = ends.split()
@@ -57,17 +64,18 @@ def _world(
         relation, is_upright = draw.choice(free)
         used.add(relation)
         for one in (each for each in members[head] if draw.random() < _STATED_SHARE):
-            for other in draw.sample(members[tail], draw.randint(1, 3) if arrow == ">>" else 1):
+            others = draw.sample(members[tail], draw.randint(1, 3) if arrow == ">>" else 1)
+            # A song's singer is often its composer too.
+            if linked[one, tail] and draw.random() < _TWO_ROLES_SHARE:
+                others[0] = draw.choice(linked[one, tail])
+            linked[one, tail] += others
+            for other in dict.fromkeys(others):
                 start, end = (one, other) if is_upright else (other, one)
                 facts += [WordedFact(start, relation, end, wording, is_upright)] * (one != other)
     return facts
 
 
-def _members(kind: Kind, kinds: dict[str, Kind], names: Names, draw: Random) -> list[str]:
+def _members(kind: Kind, names: Names, draw: Random) -> list[str]:
     if kind.naming == "year":
         return list(map(str, draw.sample(range(1500, 2030), 2 * _VALUES)))
-    found = [names.new(kind.naming) for _ in range(_VALUES if kind.naming == "value" else _THINGS)]
-    # Real graphs have things called "painter" or "song", which a question names by accident.
-    if kind.naming in ("value", "title") and draw.random() < 0.15:
-        found[0] = draw.choice(draw.choice(list(kinds.values())).nouns)
-    return found
+    return [names.new(kind.naming) for _ in range(_VALUES if kind.naming == "value" else _THINGS)]

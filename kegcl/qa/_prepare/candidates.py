@@ -29,6 +29,8 @@ class Candidates(NamedTuple):
 
     graph: KnowledgeGraph
     groups: list[list[int]]
+    #: The relations on the way to each group.
+    relations: list[set[int]]
 
     def question(self, asked: Question, concepts: Iterable[int]) -> Question:
         choices = [term_text(self.graph.concepts[each]) for each in dict.fromkeys(concepts)]
@@ -39,6 +41,7 @@ class Candidates(NamedTuple):
     ) -> tuple[Question, int] | None:
         """An answer from the group that fits `answers` best, among wrong members of other groups.
 
+        Half of those are the easiest to mistake for it: their routes have the same relations.
         None where no candidate is right, or none is wrong.
         """
         right = named(self.graph, answers)
@@ -49,14 +52,22 @@ class Candidates(NamedTuple):
         ]
         if not any(shared):
             return None
-        best = self.groups[fit.index(max(fit))]
+        best = fit.index(max(fit))
         # The rest of that group may be right too, where a list of answers is not whole.
-        unsure = right.union(best)
-        others = (next((at for at in group if at not in unsure), None) for group in self.groups)
-        if not (wrong := [each for each in dict.fromkeys(others) if each is not None]):
+        unsure, own, likeness = (
+            right.union(self.groups[best]),
+            self.relations[best],
+            dict[int, float](),
+        )
+        for group, relations in zip(self.groups, self.relations, strict=True):
+            if (member := next((at for at in group if at not in unsure), None)) is not None:
+                likeness.setdefault(member, len(own & relations) / len(own | relations))
+        if not (wrong := draw.sample([*likeness], len(likeness))):
             return None
-        answer = draw.choice([each for each in best if each in right])
-        offered = draw.sample(wrong, min(len(wrong), choices - 1))
+        alike = sorted(wrong, key=lambda each: -likeness[each])[: choices // 2]
+        offered = [*dict.fromkeys(alike + wrong)][: choices - 1]
+        draw.shuffle(offered)
+        answer = draw.choice([each for each in self.groups[best] if each in right])
         offered.insert(position := draw.randint(0, len(offered)), answer)
         return self.question(asked, offered), position
 
@@ -67,17 +78,15 @@ def find_candidates(
     """Within `retrieve.routes` facts of each question's topics, or within one."""
     for mentions in grounder.mentions([each.text for each in questions]):
         starts = [*dict.fromkeys(each.concept for each in topics(mentions))]
-        groups = [
-            each.ends.tolist() for each in reaches(graph, starts, routes or 1, most=MAX_GROUPS)
-        ]
-        held = Counter(each for group in groups for each in group[:_MEMBERS_COUNTED])
-        ordered = []
-        for group in groups:
-            first = [each for each in group[:_MEMBERS_COUNTED] if graph.concepts[each][0] != "⟨"]
-            ordered += [sorted(first, key=held.__getitem__) + group[_MEMBERS_COUNTED:]] * bool(
-                first
-            )
-        yield Candidates(graph, ordered)
+        found = reaches(graph, starts, routes or 1, most=MAX_GROUPS)
+        held = Counter(at for each in found for at in each.ends[:_MEMBERS_COUNTED].tolist())
+        groups, relations = [], []
+        for _, steps, ends in found:
+            members = ends.tolist()
+            if first := [at for at in members[:_MEMBERS_COUNTED] if bare_name(graph.concepts[at])]:
+                groups.append(sorted(first, key=held.__getitem__) + members[_MEMBERS_COUNTED:])
+                relations.append({step // 2 for step in steps})
+        yield Candidates(graph, groups, relations)
 
 
 def named(graph: KnowledgeGraph, names: Collection[str]) -> set[int]:
