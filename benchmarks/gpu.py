@@ -53,7 +53,7 @@ def _measure_packed(layers: int, batches: int, device: torch.device) -> None:
     model = new_model(params, examples, lm=roberta_large(layers, dropout=0.0))
     if device.type == "cuda":
         torch.cuda.reset_peak_memory_stats()
-        precision = arrange(model, examples, device)
+        precision = arrange(model, device)
         # This raises an error if the packed mask would send attention to the unfused kernel.
         with precision(), sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.CUDNN_ATTENTION]):
             model(examples.batch(plan[0]).to(device))["loss"].backward()

@@ -51,7 +51,7 @@ def print_whole_step_ratio(
     def seconds(work: Callable[[Any], object]) -> float:
         return median_seconds(lambda: [work(each) for each in plan], repeats=repeats) / len(plan)
 
-    precision = arrange(model, train, device)
+    precision = arrange(model, device)
     model.train()
     bfloat16 = uses_bfloat16(params.train.precision, device)
     stepper = Stepper(model, model.learning_rates(), params.train, step_count=1000)

@@ -225,7 +225,6 @@ class LanguageModelParams(Section):
     layout: Annotated[Literal["pair", "packed", "open"], ANY_CASE] = "pair"
     lora_rank: Count | None = None
     centered: bool = False
-    quantized: bool = False
 
     @property
     def _is_adapted(self) -> bool:

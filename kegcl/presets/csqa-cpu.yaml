@@ -12,7 +12,6 @@ lm:
   centered: true
   frozen_layers: 2
   lora_rank: 16
-  quantized: true
   learning_rate: 3.0e-4
 train:
   epochs: 1

@@ -55,7 +55,6 @@ lm:
   frozen: false
   frozen_layers: 0
   lora_rank: null  # a number trains low-rank adapters in place of the weights
-  quantized: false  # under adapters, a CPU multiplies by the fixed weights in 8 bits
   dropout: 0.0  # null keeps the model's own
   learning_rate: 1.0e-4
   gradient_checkpointing: false

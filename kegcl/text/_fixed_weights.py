@@ -9,7 +9,6 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
 from kegcl._runtime.onednn import FixedProduct
-from kegcl._runtime.quantized import QuantizedProduct
 from kegcl.text._adapters import SCALE
 
 #: (x, bias, (L, U)) → x Wᵀ + bias + L Uᵀ, for some W.
@@ -35,24 +34,6 @@ def fuse_products(lm: nn.Module, device: torch.device) -> None:
         arranges = weight.is_cpu and device.type == "cpu" and FixedProduct.works()
         ways = [weight, weight.T] if isinstance(layer, LoraLayer) else [weight]
         products = _Products(*map(FixedProduct, ways)) if arranges else None
-        layer.forward = partial(_forward, layer, products)
-
-
-def quantize_products(lm: nn.Module, run: Callable[[], object]) -> None:
-    """On a CPU. `run` passes some real input through `lm`, which shows each column's size."""
-    layers, sizes = _linear_layers(lm), dict[nn.Module, Tensor]()
-
-    def measure(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        largest = inputs[0].abs().flatten(end_dim=-2).amax(dim=0)
-        sizes[layer] = largest.maximum(sizes.get(layer, largest))
-
-    hooks = [layer.register_forward_pre_hook(measure) for layer in layers]
-    run()
-    for hook in hooks:
-        hook.remove()
-    for layer, weight in layers.items():
-        back = QuantizedProduct(weight.T) if isinstance(layer, LoraLayer) else None
-        products = _Products(QuantizedProduct(weight, sizes.get(layer)), back)
         layer.forward = partial(_forward, layer, products)
 
 

@@ -13,6 +13,7 @@ from kegcl.nn.edge_counts import EdgeCounter
 from kegcl.nn.encoders import ENCODERS
 from tests.commands import kegcl_in
 from tests.factories import SAMPLE, random_structure, tiny_params, write_files
+from tools import ship_reader
 
 ASKED = "What is cheese made of?", ["milk", "stone", "moon rock"]
 OWN = "head,relation,tail\ncheese,made of,stone\nstone,is a,rock\nstone,has a,milk\n"
@@ -173,3 +174,15 @@ def test_training_goes_on_from_a_model_on_another_graph(worded, tiny_lm):
     assert start.answer(*asked).scores != pytest.approx(expected, abs=1e-3)
     with pytest.raises(KegclError, match=r"that model needs 'graph\.width: 16'"):
         kegcl.train(data, {"graph.width": 8})
+
+
+def test_a_model_without_knowledge_needs_some(worded, tmp_path, monkeypatch):
+    monkeypatch.setattr(ship_reader, "_TARGET", bare := tmp_path / "bare")
+    ship_reader.main(worded)
+    with pytest.raises(KegclError, match="holds no knowledge"):
+        kegcl.load(bare)
+    whole, model = (kegcl.load(each, graph=SAMPLE / "films.ttl") for each in (worded, bare))
+    asked = "Who directed Night Ferry?", ["Imelda Voskuijl", "Toby Quennell"]
+    assert model.inspect(*asked).choices[0].facts == whole.inspect(*asked).choices[0].facts != []
+    explained = kegcl.load(bare, corpus=SAMPLE / "corpus.txt").explain(*asked)
+    assert [len(each.sentences) for each in explained.evidence.choices] == [2, 2]

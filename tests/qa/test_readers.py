@@ -11,7 +11,6 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 import kegcl
-from kegcl._runtime.quantized import QuantizedProduct
 from kegcl.errors import KegclError
 from kegcl.nn._centering import Centering
 from kegcl.qa import steps
@@ -226,19 +225,6 @@ def test_data_under_another_pooling_is_not_the_models(tiny_lm, tmp_path):
 def test_the_stage_refuses_contexts_that_are_out_of_date(project, tiny_lm):
     with pytest.raises(KegclError, match=r"lm\.layout: the contexts are for pair"):
         steps.train(tiny_params(tiny_lm, lm={"layout": "packed"}), project)
-
-
-@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
-def test_a_model_trained_in_8_bits_is_stored_and_scored_without_them(tiny_lm, precision):
-    lm = {"layout": "packed", "lora_rank": 2, "frozen_layers": 1}
-    data = prepared(tiny_lm, lm=lm, train={"precision": precision})
-    exact, rounded = (kegcl.train(data, {"lm": {"quantized": each}}) for each in (False, True))
-    losses = [[step["loss"] for step in each.history.steps] for each in (exact, rounded)]
-    assert losses[0] == pytest.approx(losses[1], abs=0.05)
-    assert (losses[0] != losses[1]) == QuantizedProduct.works()
-    np.testing.assert_allclose(
-        *(scores(kegcl.evaluate(each, data)) for each in (exact, rounded)), atol=0.05
-    )
 
 
 def test_subgraphs_that_were_ranked_in_bfloat16_serve_a_model_that_answers_in_float32(tiny_lm):

@@ -30,10 +30,10 @@ from kegcl.training._hooks import Hook
 from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.history import History
 from kegcl.training.loop import fit
-from kegcl.training.processes import from_first, tell, this_process
+from kegcl.training.processes import from_first, this_process
 from kegcl.training.statistics import beats_guessing
 
-_QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING, _QUESTIONS_FOR_SIZES = 500, 48, 16
+_QUESTIONS_FOR_SCALES, _QUESTIONS_FOR_CENTERING = 500, 48
 # Of the variety before training. A collapse takes away about 99% of it.
 _COLLAPSED = 0.03
 
@@ -89,7 +89,7 @@ def train_model(
     model = model or new_model(params, train)
     target = _usable_device(device)
     with explained_out_of_memory(memory_advice(params.train, _memory_savers(params))):
-        precision = arrange(model, train, target)
+        precision = arrange(model, target)
         with precision():
             if model._centering:
                 model._centering.start_from(_vectors(model, train, _QUESTIONS_FOR_CENTERING))
@@ -176,23 +176,13 @@ def _vectors(model: KegclModel, examples: Examples, most: int) -> Tensor:
     return torch.cat([score_batch(model, examples, part).z for part in parts])
 
 
-def arrange(model: KegclModel, examples: Examples, device: torch.device) -> Callable[[], Any]:
+def arrange(model: KegclModel, device: torch.device) -> Callable[[], Any]:
     """Make the model ready to train there. Within the result, it scores as it will train."""
     lm = model.params.lm
     if in_bfloat16 := uses_bfloat16(model.params.train.precision, device):
         model.text._arrange_for_bfloat16(device, adapted=lm._is_adapted, packed=lm.layout != "pair")
     model.to(device)
-    precision = partial(torch.autocast, device.type, torch.bfloat16, enabled=in_bfloat16)
-    if lm.quantized and lm._is_adapted and device.type == "cpu":
-        from kegcl.text._fixed_weights import QuantizedProduct, quantize_products
-
-        if QuantizedProduct.works():
-            with precision():
-                quantize_products(
-                    model.text.lm, partial(_vectors, model, examples, _QUESTIONS_FOR_SIZES)
-                )
-            tell("The fixed weights multiply in 8 bits.")
-    return precision
+    return partial(torch.autocast, device.type, torch.bfloat16, enabled=in_bfloat16)
 
 
 def chance_warning(history: History, dev: Examples) -> str | None:
