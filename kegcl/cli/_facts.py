@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from kegcl import paths
 from kegcl._runtime.messages import note
 from kegcl.errors import KegclError
-from kegcl.qa._modeling.model_header import named_model
+from kegcl.qa._answering.named_models import named_model
 from kegcl.qa._reading.typed_questions import typed_text
 
 if TYPE_CHECKING:

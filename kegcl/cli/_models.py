@@ -11,9 +11,10 @@ from kegcl.cli._newer_graph import newer_graph
 from kegcl.errors import KegclError
 from kegcl.knowledge.glossary import SenseSource
 from kegcl.params import ModelParams, Params, load_params
+from kegcl.qa._answering.named_models import named_model
 from kegcl.qa._answering.results import Explanation
 from kegcl.qa._data.findings import Evidence
-from kegcl.qa._modeling.model_header import named_model, read_model_header
+from kegcl.qa._modeling.model_header import read_model_header
 
 if TYPE_CHECKING:
     from kegcl.qa._answering.answerer import Answerer

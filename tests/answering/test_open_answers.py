@@ -58,7 +58,7 @@ def test_groups_are_those_of_a_plain_walk(facts):
     [
         {"q.jsonl": '{"question": "Who?", "answers": ["Ann", "Bo, Jr."]}\n{"question": "Why?"}'},
         {
-            "q.jsonl": '{"question": "Who?", "answers": {"text": ["Ann", "Bo, Jr."]}, "n": 1}\n'
+            "q.jsonl": '{"question": "Who?", "answers": {"text": ["Ann", "Bo, Jr."]}, "hop":1}\n'
             '{"question": "Why?", "answers": []}'
         },
         {"q.csv": "Question;Answers\nWho?;Ann | Bo, Jr.\nWhy?;\n"},

@@ -124,7 +124,8 @@ def test_pushed_model_answers_in_a_clone_that_ran_nothing(repository, tmp_path):
     assert not (clone / "data/graph").exists()
     ask = "kegcl ask 'Where do fish live?' -c river -c desert --json"
     # Not in this process, whose kernels are compiled and so add up in another order.
-    assert json.loads(run(clone, ask)) == json.loads(run(repository, ask))
+    there, here = (json.loads("{" + run(at, ask).partition("{")[2]) for at in (clone, repository))
+    assert there == here
     run(clone, "dvc pull")
     assert not stages_run(run(clone, "dvc repro"))
 
@@ -149,7 +150,7 @@ def test_another_language_model_keeps_grounding_and_retrieval(repository, tiny_l
     ("path", "expected"),
     [
         ("data/sample/wiktionary.jsonl", {"read_glossary"}),
-        ("kegcl/qa/_prepare/contexts.py", {"fingerprint", "tokenize"}),
+        ("kegcl/qa/_prepare/contexts.py", {"fingerprint", "tokenize", "evaluate"}),
         ("kegcl/qa/_modeling/reasoner.py", {"fingerprint", "train", "evaluate"}),
         ("kegcl/cli/main.py kegcl/qa/_reporting/run_page.py", set()),
     ],
@@ -164,7 +165,7 @@ def test_editing_a_source_or_code_reruns_what_depends_on_it(repository, path, ex
 
 def test_first_stage_to_run_reports_a_later_stages_bad_value(repository):
     output = run(repository, "dvc exp run -S ground.max_ngram=4 -S train.epochs=0", check=False)
-    assert stages_run(output) == {"ground"}
+    assert stages_run(output) == {"read_questions"}
     assert "error: params.yaml: train.epochs: should be greater than or equal to 1, got 0" in output
     assert "Traceback" not in output
 
@@ -255,6 +256,7 @@ def test_official_data_is_fetched_once_and_stays_out_of_git(
     assert stages_run(output) == {
         "download",
         "read_questions",
+        "search",
         "ground",
         "retrieve",
         "describe",

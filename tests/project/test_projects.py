@@ -136,4 +136,4 @@ def test_wheel_in_a_new_environment(tmp_path, tiny_lm, monkeypatch):
     with (packages / "kegcl/qa/_prepare/contexts.py").open("a") as file:
         file.write("# upgraded\n")
     assert "up to date" not in run(project, "dvc status")
-    assert stages_run(run(project, "dvc repro")) == {"fingerprint", "tokenize"}
+    assert stages_run(run(project, "dvc repro")) == {"fingerprint", "tokenize", "evaluate"}

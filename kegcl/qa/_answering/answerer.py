@@ -27,6 +27,7 @@ from kegcl.knowledge.glossary import Glossary, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import ModelParams
 from kegcl.qa._answering.explanation import explain, new_answer
+from kegcl.qa._answering.named_models import named_model
 from kegcl.qa._answering.other_knowledge import (
     graph_for_model,
     has_fixed_relations,
@@ -49,7 +50,7 @@ from kegcl.qa._modeling.model_folder import (
     scoring_model,
     tokenizer_folder,
 )
-from kegcl.qa._modeling.model_header import MODEL_FORMAT, named_model, stored_header
+from kegcl.qa._modeling.model_header import MODEL_FORMAT, stored_header
 from kegcl.qa._modeling.scoring import predict
 from kegcl.qa._modeling.stored_examples import reads_subgraphs
 from kegcl.qa._prepare.contexts import ContextBuilder

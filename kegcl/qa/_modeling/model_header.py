@@ -1,14 +1,12 @@
 """model.json, which says how a model was made and what its folder holds. It needs no torch."""
 
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import NonNegativeInt, TypeAdapter
 
 from kegcl._io.checksums import ModelFormat
-from kegcl._io.last_good import usable_model
 from kegcl._io.param_files import parse_params
 from kegcl.knowledge._schema import GraphSchema, parse_schema, schema_json
 from kegcl.params import ModelParams
@@ -50,14 +48,6 @@ class StoredHeader(NamedTuple):
             for source, parts in stores.items()
             if parts[0] in self.files
         }
-
-
-def named_model(name: str | PathLike[str], *, quiet: bool = False) -> Path:
-    """A model's folder. "reader" is the one in the package, unless there is such a folder."""
-    folder = Path(name).expanduser()
-    if folder == Path("reader") and not folder.exists():
-        return Path(__file__).parents[1] / "_reader"
-    return usable_model(folder, MODEL_FORMAT.header, quiet=quiet)
 
 
 def write_model_header(
