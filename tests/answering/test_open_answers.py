@@ -207,3 +207,15 @@ def test_open_questions_need_candidates_to_train_on(tiny_lm):
     }
     with pytest.raises(KegclError, match="3 of 3 open questions"):
         kegcl.prepare(tiny_params(tiny_lm), rows, graph=FILMS)
+
+
+def test_the_packaged_reader_follows_the_graph_and_gives_way_to_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    reader, asked = kegcl.load("reader", graph=FILMS), "Where was Odile Marchetti born?"
+    assert reader.answer(asked).text == "east withering"
+    reader.remove_fact("Odile Marchetti", "born in", "East Withering")
+    reader.add_fact("Odile Marchetti", "born in", "Brackwater")
+    assert reader.answer(asked).text == "brackwater"
+    (tmp_path / "reader").mkdir()
+    with pytest.raises(KegclError, match="holds no trained model"):
+        kegcl.load("reader", graph=FILMS)
