@@ -70,7 +70,7 @@ def search(data: Path, sentences: int = 1_000_000, real: int = 5000, queries: in
     corpus = Corpus(pa.table({"text": joined}), vectors, *index_words(joined))
 
     asked = kegcl.read_questions(data / "obqa", kegcl.load_preset("obqa")).split("dev")[:queries]
-    times, kept, exact = [], [], vectors.astype(np.float32)
+    times, kept, exact = [], list[float](), vectors.astype(np.float32)
     for question in asked:
         start = time.perf_counter()
         (vector,) = encoder.encode([question.text], query=True)
