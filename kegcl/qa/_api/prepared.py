@@ -60,7 +60,7 @@ _STAGES = {
 }
 _METRICS = {
     name: paths.METRICS / f"{name}.json"
-    for name in ("questions", "ground", "describe", "tokenize", "retrieve")
+    for name in ("questions", "ground", "describe", "tokenize", "retrieve", "search")
 }
 #: The parameters that decide a question's input to the model.
 INPUT_KEYS = (
@@ -116,7 +116,8 @@ class Prepared:
     @property
     def metrics(self) -> dict[str, Any]:
         """What each step found, as in the pipeline's files under metrics/."""
-        return {name: json.loads((self._folder / at).read_bytes()) for name, at in _METRICS.items()}
+        files = {name: self._folder / at for name, at in _METRICS.items()}
+        return {name: json.loads(at.read_bytes()) for name, at in files.items() if at.exists()}
 
     def to_pyg(self, split: str | None = None) -> "torch_geometric.data.Dataset":
         """A PyG `Data` for each choice of each question, in order, of one split or of all.
@@ -140,8 +141,10 @@ class Prepared:
             with _FORMAT.open(target) as header:
                 own += header["files"]
         require_only(target, own)
-        later = [each for each in _LATER_FILES if (self._folder / each).exists()]
-        within = (self._folder / each for each in (*_FILES, *later, *_METRICS.values()))
+        later = [
+            each for each in (*_LATER_FILES, *_METRICS.values()) if (self._folder / each).exists()
+        ]
+        within = (self._folder / each for each in (*_FILES, *later))
         files = [path for at in within for path in (at, *at.rglob("*")) if not path.is_dir()]
         names = [path.relative_to(self._folder).as_posix() for path in files]
         with atomic_folder(target) as scratch:
