@@ -93,7 +93,7 @@ def search(data: Path, sentences: int = 1_000_000, real: int = 5000, queries: in
 def edit(model: str, graph: Path, question: str = "Where is the zorblat?") -> None:
     """Adding a fact about a new concept, and the answer that follows, beside one with no edit."""
     answerer = kegcl.load(model, graph=graph)
-    (fact,) = answerer._graph.facts(np.array([0]))
+    (fact,) = answerer._knowledge.graph.facts(np.array([0]))
     choices, times = [fact.head, fact.tail], []
     for count in range(11):
         marks = [time.perf_counter()]
@@ -105,7 +105,7 @@ def edit(model: str, graph: Path, question: str = "Where is the zorblat?") -> No
         times.append(np.diff(marks))
     adding, after, usual = 1000 * np.median(times[1:], axis=0)
     print(
-        f"{len(answerer._graph.head):,} edges: {adding:.0f} ms to add a fact, and then "
+        f"{len(answerer._knowledge.graph.head):,} edges: {adding:.0f} ms to add a fact, and then "
         f"{after:.0f} ms for an answer that otherwise takes {usual:.0f} ms"
     )
 

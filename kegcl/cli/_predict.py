@@ -34,7 +34,7 @@ def predict_file(
     rows = read_question_file(file, passage_field=trained.passage_field, columns=given)
 
     # Only now, so that a fault in the file is reported before torch and spaCy load.
-    predictions = (answerer := open_model(model, graph, corpus))._predict_rows(rows)
+    predictions = (answerer := open_model(model, graph, corpus))._predictor.rows(rows)
     save_predictions(output, predictions)
     marked = sum(row.answer is not None for row in rows)
     return {
@@ -42,7 +42,7 @@ def predict_file(
         "questions": len(rows),
         "with_answers": marked,
         "accuracy": summarize(predictions)["accuracy"] if marked else None,
-        "untrained_similarity": answerer._untrained_accuracy(rows),
+        "untrained_similarity": answerer._predictor.untrained_accuracy(rows),
     }
 
 

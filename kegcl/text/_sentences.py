@@ -42,11 +42,14 @@ class SentenceEncoder:
         self._usage = read_usage(name, parameter=_PARAMETER)
         encoder = encoder or load_encoder(name, parameter=_PARAMETER)
         self._encoder = encoder.to(self._device).eval()
-        if uses_bfloat16(_precision, self._device):
+        self._use_precision(_precision)
+        self.width: int = encoder.config.hidden_size
+
+    def _use_precision(self, precision: str) -> None:
+        """Only before the first text. There is no way back from bfloat16, so save it first."""
+        if uses_bfloat16(precision, self._device):
             self._encoder.bfloat16()
             prefer_plain_attention(self._encoder, self._device)
-        use_onednn(self._encoder)
-        self.width: int = encoder.config.hidden_size
 
     def save(self, folder: Path) -> None:
         save_architecture(folder, self._encoder, self._tokenizer)
@@ -109,12 +112,17 @@ class SentenceEncoder:
         table = self._encoder.get_input_embeddings().weight.detach().cpu().numpy()
         return table - table.mean(axis=0)
 
+    @cached_property
+    def _network(self) -> Any:
+        use_onednn(self._encoder)
+        return self._encoder
+
     def _vectors(self, tokens: list[list[int]], unpooled: int) -> np.ndarray:
         longest, pad = max(map(len, tokens)), self._tokenizer.pad_token_id or 0
         ids = torch.tensor([each + [pad] * (longest - len(each)) for each in tokens])
         mask = torch.arange(longest) < torch.tensor([[len(each)] for each in tokens])
         ids, mask = ids.to(self._device), mask.to(self._device)
-        states = self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        states = self._network(input_ids=ids, attention_mask=mask).last_hidden_state.float()
         mask[:, :unpooled] = False
         return torch.nn.functional.normalize(self._usage.pool(states, mask)).cpu().numpy()
 

@@ -165,7 +165,7 @@ def test_routes_name_only_their_topic_and_may_return_to_it(model):
     asked = question(
         "Tobias Quennell?", ["Low Marrow", "Tobias Quennell", "Imelda Voskuijl", "Henrike Sabatier"]
     )
-    findings, _ = model._prepare([asked])
+    findings, _ = model._knowledge.prepare([asked])
     texts = [[fact.text for fact in each] for each in best_facts(findings, 2, 2)]
     assert texts[0] == [
         "tobias quennell born in this",
@@ -186,7 +186,9 @@ def test_ask_ranks_candidates_and_cites_facts_of_the_graph(project, model):
     assert paths
     for text, path in paths:
         assert (path["concepts"][0], path["concepts"][-1]) == ("night ferry", text)
-        assert {tuple(fact.values())[:4] for fact in path["facts"]} <= {*all_facts(model._graph)}
+        assert {tuple(fact.values())[:4] for fact in path["facts"]} <= {
+            *all_facts(model._knowledge.graph)
+        }
     with pytest.raises(KegclError, match="names nothing that the graph has a fact about"):
         model.answer("Who directed Zardoz?")
     with pytest.raises(KegclError, match="found 0"):
@@ -195,7 +197,10 @@ def test_ask_ranks_candidates_and_cites_facts_of_the_graph(project, model):
 
 def test_a_model_without_routes_offers_what_is_one_fact_away(sample_model):
     near = {
-        end for each in all_facts(sample_model._graph) if "cheese" in each[:3] for end in each[:3]
+        end
+        for each in all_facts(sample_model._knowledge.graph)
+        if "cheese" in each[:3]
+        for end in each[:3]
     }
     assert len(choices := sample_model.answer("cheese").question.choices) > 1
     assert {*choices} < near

@@ -50,7 +50,9 @@ def test_its_own_graph_given_again_changes_nothing(sample_run, sample_model, tmp
 def test_fixed_relations_keep_their_weights_and_others_are_refused_by_name(sample_run, tmp_path):
     write_files(tmp_path, {"own.csv": OWN})
     model = kegcl.load(sample_run / "data/model", graph=tmp_path / "own.csv")
-    findings, _ = model._prepare([kegcl.Question(text=ASKED[0], choices=ASKED[1], labels=[*"ABC"])])
+    findings, _ = model._knowledge.prepare(
+        [kegcl.Question(text=ASKED[0], choices=ASKED[1], labels=[*"ABC"])]
+    )
     assert {model.schema.relations[at] for at in findings.subgraphs.relation.values} >= {
         "madeof",
         "partof",

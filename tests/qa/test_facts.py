@@ -45,7 +45,7 @@ def model(request, tmp_path_factory, tiny_lm):
 
 
 def texts(model, asked, count):
-    findings, _ = model._prepare([asked])
+    findings, _ = model._knowledge.prepare([asked])
     return [[fact.text for fact in each] for each in best_facts(findings, count)]
 
 
@@ -63,8 +63,8 @@ def test_the_link_that_most_choices_share_comes_first_whatever_their_order(model
 
 
 def test_removing_an_edge_is_scoring_a_context_that_never_stated_it(model):
-    findings, examples = model._prepare([ASKED])
-    network, builder, facts = model._model, model._preparation[1], best_facts(findings, 2)
+    findings, examples = model._knowledge.prepare([ASKED])
+    network, builder, facts = model._model, model._knowledge.builder, best_facts(findings, 2)
     scored = score_batch(network, examples, np.array([0]))
     removals = [(at, [fact.edge]) for at, stated in enumerate(facts) for fact in stated]
     drops = (measured := EdgeEffects(network, examples, 0, scored)).drops(removals)
@@ -90,7 +90,7 @@ def test_removing_an_edge_is_scoring_a_context_that_never_stated_it(model):
 
 
 def test_contexts_without_the_models_facts_are_refused(model):
-    findings, examples = model._prepare([ASKED])
+    findings, examples = model._knowledge.prepare([ASKED])
     bare = Examples([ASKED], replace(examples.contexts, stated_edges=None), findings.subgraphs)
     with pytest.raises(KegclError, match=r"context\.facts"):
         score_batch(model._model, bare, np.array([0]))

@@ -126,7 +126,7 @@ def test_a_further_source_of_evidence_reaches_the_score_and_the_explanation(samp
         ("What is cheese made of?", ["milk", "rice"]),
     )
     before = model.answer(*asked).scores
-    model._preparation[0]._sources.append(Edges())
+    model._knowledge.preprocessor._sources.append(Edges())
     explanation = model.explain(*asked)
     assert explanation.answer.scores == model.answer(*asked).scores != before
     milk = explanation.evidence.choices[0]

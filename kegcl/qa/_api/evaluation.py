@@ -64,7 +64,10 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
             rows = [row for row in rows if row.question.split == split]
         elif split:
             raise KegclError("these questions have no splits; `read_questions` makes them")
-        predictions, untrained = model._predict_rows(rows), model._untrained_accuracy(rows)
+        predictions, untrained = (
+            model._predictor.rows(rows),
+            model._predictor.untrained_accuracy(rows),
+        )
     if not predictions:
         raise KegclError(f"there are no {split} questions")
     _warn_of_few(split or "given", marked := sum(each.correct is not None for each in predictions))
@@ -81,7 +84,7 @@ def evaluate(model: Answerer, data: Any, split: str | None = None) -> Evaluation
 def _on_prepared(
     model: Answerer, data: Prepared, split: str
 ) -> tuple[list[Prediction], float | None]:
-    if not model._has_own_knowledge:
+    if not model._knowledge.is_stored:
         raise KegclError("this model's knowledge has been changed; to use it, pass data.questions")
     other = differences(data.params, model.params, INPUT_KEYS) + [
         name.partition("/")[0].removesuffix(".parquet")
@@ -102,7 +105,7 @@ def _on_prepared(
     if load_open_questions(data._folder / paths.OPEN_QUESTIONS):
         rows = unsplit_rows(data.questions, "questions", model.params.questions)
         rows = [row for row in rows if row.question.split == split]
-        return model._predict_rows(rows), model._untrained_accuracy(rows)
+        return model._predictor.rows(rows), model._predictor.untrained_accuracy(rows)
     (examples,) = load_splits(model.params, split, project=data._folder)
     untrained = untrained_accuracy(examples, stored_pair_similarity(data._folder / paths.SUBGRAPHS))
     return predict(model._model, examples, batch_size=model.params.train.batch_size), untrained

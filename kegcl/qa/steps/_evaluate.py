@@ -1,21 +1,19 @@
 """The `evaluate` stage."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-import kegcl
 from kegcl import paths
 from kegcl._runtime.hardware import Device
 from kegcl.params import Params
-from kegcl.qa._data.open_questions import OpenQuestion, load_open_questions
-from kegcl.qa._data.predictions import Prediction, save_predictions, summarize
+from kegcl.qa._answering.answerer import Answerer
+from kegcl.qa._data.open_questions import load_open_questions
+from kegcl.qa._data.predictions import save_predictions, summarize
 from kegcl.qa._data.questions import UNLABELLED
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.batches import Examples
-from kegcl.qa._modeling.model_folder import scoring_model
 from kegcl.qa._modeling.run_records import write_run_record
 from kegcl.qa._modeling.scoring import predict, untrained_accuracy
 from kegcl.qa._modeling.stored_examples import dev_without_concept, load_splits
@@ -25,7 +23,8 @@ from kegcl.training.statistics import _warn_of_few
 
 def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -> None:
     """Score the dev, test and unlabelled questions."""
-    model = scoring_model(project / paths.MODEL, device, trusted_encoder=params.graph.encoder)
+    answerer = Answerer._just_trained(project / paths.MODEL, device, params)
+    model, opened = answerer._model, load_open_questions(project / paths.OPEN_QUESTIONS)
     # The model's own parameters, so that this stage depends on the model alone.
     splits = load_splits(model.params, "dev", "test", UNLABELLED, project=project)
     score = partial(predict, model, batch_size=model.params.train.batch_size)
@@ -37,8 +36,9 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
         "dev": untrained_accuracy(splits[0], similarity),
         "test": untrained_accuracy(splits[1], similarity),
     }
-    if opened := load_open_questions(project / paths.OPEN_QUESTIONS):
-        found, ids = _open_predictions(params, project, device, opened), {q.id for q, _ in opened}
+    if opened:
+        found = answerer._predictor.open_rows([row for row in opened if row[0].split != "train"])
+        ids = {question.id for question, _ in opened}
         dev, test, unlabelled, without_concept = (
             [each for each in scored if each.question.id not in ids]
             + [each for each in found if each.question.split == split]
@@ -64,14 +64,6 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
     write_step_metrics(project, "eval", params, metrics)
     write_step_metrics(project, "baseline", params, {"untrained_similarity": baseline})
-
-
-def _open_predictions(
-    params: Params, project: Path, device: Device, rows: Sequence[OpenQuestion]
-) -> list[Prediction]:
-    """As a user would get them. Only this needs spaCy, so it is not among the stage's imports."""
-    model = kegcl.load(project / paths.MODEL, device=device, trusted_encoder=params.graph.encoder)
-    return model._predict_open([row for row in rows if row[0].split != "train"])
 
 
 def _read_alike(dev: Examples, other: Examples) -> bool:

@@ -19,8 +19,7 @@ def retrieve(params: Params, project: Path = Path(), *, device: Device = None) -
     encoder = SentenceEncoder(params.sentence_encoder.name, device=device)
     # The model takes this copy, so that new questions meet the very encoder that ranked the old.
     encoder.save(project / paths.SENTENCE_ENCODER)
-    if (precision := params.sentence_encoder.precision) != "float32":
-        encoder = SentenceEncoder(params.sentence_encoder.name, device=device, _precision=precision)
+    encoder._use_precision(params.sentence_encoder.precision)
     graph = KnowledgeGraph.load(project / paths.GRAPH)
     retriever = PairRetriever(graph, encoder, **params.retrieve.model_dump())
     subgraphs, uncapped_sizes = retriever.retrieve(
