@@ -4,7 +4,11 @@ Set membership is a stamp array: `stamp[concept] == row` means that the concept 
 set, so nothing has to be cleared between rows.
 """
 
+from typing import Any
+
 import numpy as np
+from numba import int64
+from numba.extending import intrinsic
 
 from kegcl._runtime.compiling import compiled, compiled_for_floats
 
@@ -190,6 +194,12 @@ def best_neighbors(
     return means
 
 
+@intrinsic
+def _ones(_typing: Any, bits: Any) -> Any:
+    """How many of a uint64's bits are set, in one instruction. numba has no such function."""
+    return int64(bits), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
 @compiled
 def nearest_signs(signs: np.ndarray, query: np.ndarray, count: int) -> np.ndarray:
     """The `count` rows that differ from `query` in the fewest bits, the earliest among equals."""
@@ -198,12 +208,7 @@ def nearest_signs(signs: np.ndarray, query: np.ndarray, count: int) -> np.ndarra
     for row in range(len(signs)):
         distance = 0
         for part in range(len(query)):
-            bits = signs[row, part] ^ query[part]
-            ones = 0
-            while bits:  # which compiles to one instruction
-                bits &= bits - np.uint64(1)
-                ones += 1
-            distance += ones
+            distance += _ones(signs[row, part] ^ query[part])
         distances[row] = distance
         at_distance[distance] += 1
     furthest = np.searchsorted(np.cumsum(at_distance), min(count, len(signs)))
