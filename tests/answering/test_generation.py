@@ -64,7 +64,7 @@ def test_a_seed_decides_the_files_and_a_folder_of_yours_is_kept(tmp_path):
     assert len([json.loads(line) for line in (tmp_path / "a/questions.jsonl").open()]) == 20
 
 
-def test_the_worlds_have_no_word_of_metaqa():
+def test_the_worlds_have_no_films_and_no_relation_of_metaqa():
     words = r"direct|\bstar(s|red|ring)?\b|\bact|writ|wrote|releas|language|genre"
     words += r"|\btag|\brat(ing|ed)|vote|film|movie|imdb"
     lines = (ROOT / "kegcl/qa/_generating/worlds.yaml").read_text().splitlines()

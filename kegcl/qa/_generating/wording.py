@@ -10,6 +10,8 @@ from kegcl.knowledge._linking.lexicon import english_lexicon
 _PLURAL_BE = {"is": "are", "was": "were"}
 _NO_PLURAL = {"person": "people", "species": "species", "spacecraft": "spacecraft"}
 _ADVERBS = {"place": "where", "year": "when"}
+_SORTS = ("kind", "type", "sort", "style", "category", "class")
+_QUALIFIERS = ("main", "actual", "official", "original", "known", "recorded", "usual")
 
 
 class Kind(NamedTuple):
@@ -60,7 +62,12 @@ class Step:
 
     def __init__(self, wording: Wording, *, seeks_tail: bool, draw: Random) -> None:
         self._wording, self._seeks_tail, self._draw = wording, seeks_tail, draw
-        self._sought = wording.tail if seeks_tail else wording.head
+        self._given, self._sought = (wording.head, wording.tail)[:: 1 if seeks_tail else -1]
+
+    def introduced(self, name: str) -> str:
+        """Such as "the painting {name}", which looks like a further step and is none."""
+        link = self._draw.choice(["", "", "", "", "called ", "named "])
+        return f"the {self._draw.choice(self._given.nouns)} {link}{name}"
 
     def question(self, given: str) -> str:
         """Such as "who painted {given}"."""
@@ -69,24 +76,15 @@ class Step:
         which = f"{draw.choice(['which', 'what'])} {noun}"
         asking, is_plural = (bare, False) if draw.random() < 0.35 else (which, is_plural)
         if draw.random() < 0.3:
-            described = self.description(given)
-            is_many = described.split()[1].endswith(("s", "people"))
-            opening = f"{bare} {'are' if is_many else 'is'}"
-            return f"{draw.choice([opening] * 4 + ['name', 'tell me', 'list'])} {described}"
+            return self._request(self.description(given), bare)
         if isinstance(way := self._way(), str):
             if self._seeks_tail:
-                return draw.choice(
-                    [
-                        f"{bare} is the {way} of {given}",
-                        f"{bare} is {given}'s {way}",
-                        f"what {way} does {given} have",
-                        f"{given} has which {way}",
-                    ]
-                )
+                return self._for_role(way, given, bare)
+            of = draw.choice(["of", "of", "for", "in"])
             return draw.choice(
                 [
-                    f"{given} is the {way} of {asking}",
-                    f"{asking} is {given} the {way} of",
+                    f"{given} {draw.choice(['is the', 'was the', 'was a'])} {way} {of} {asking}",
+                    f"{asking} is {given} {draw.choice(['the', 'a'])} {way} {of}",
                     f"{asking} {'have' if is_plural else 'has'} {given} as {way}",
                 ]
             )
@@ -95,7 +93,40 @@ class Step:
         adverb, words = _ADVERBS.get(self._sought.naming), way.words
         if adverb and words.endswith((" in", " at")) and draw.random() < 0.6:
             return f"{adverb} {_inverted(given, words[:-3])}"
-        return draw.choice([f"{given} {words} {asking}", f"{asking} {_inverted(given, words)}"])
+        forms = [f"{given} {words} {asking}", *[f"{asking} {_inverted(given, words)}"] * 2]
+        verb, _, last = words.rpartition(" ")
+        if verb and last in PREPOSITIONS:
+            forms.append(f"{last} {asking} {_inverted(given, verb)}")
+        return draw.choice(forms)
+
+    def _request(self, described: str, bare: str) -> str:
+        """For what `described`, which starts with "the", stands for."""
+        draw, (_, noun, rest) = self._draw, described.split(" ", 2)
+        is_many = noun.endswith(("s", "people"))
+        if draw.random() < 0.25 and not rest.startswith("of "):
+            some = draw.choice(["some", "all the", "any"]) if is_many else _article(noun)
+            described = f"{some} {noun} {rest}"
+        be = draw.choice(["are", "are", "were"] if is_many else ["is", "is", "was"])
+        others = ["name", "tell me", "list", "give me", "find", "what is the name of"]
+        return f"{draw.choice([f'{bare} {be}'] * 7 + others)} {described}"
+
+    def _for_role(self, role: str, given: str, bare: str) -> str:
+        draw = self._draw
+        be, of = draw.choice(["is", "was"]), draw.choice(["of", "of", "for", "in"])
+        qualified = f"{draw.choice(_QUALIFIERS)} {role}" if draw.random() < 0.2 else role
+        forms = [
+            f"{bare} {be} the {qualified} {of} {given}",
+            f"{bare} {be} {given}'s {qualified}",
+            f"{bare} {be} {draw.choice(['given', 'named', 'known'])} as the {role} {of} {given}",
+            f"what {role} does {given} have",
+            f"{given} has which {role}",
+            draw.choice([f"{qualified} of {given}", f"{given} {role}"]),
+        ]
+        if self._sought.naming in ("value", "year"):
+            forms += [f"what {role} {be} {given}", f"{given} {be} of which {role}"]
+        if role in _SORTS:
+            forms += [f"what {role} of {draw.choice(self._given.nouns)} {be} {given}"] * 3
+        return draw.choice(forms)
 
     def description(self, given: str) -> str:
         """Such as "the painter of {given}"."""
@@ -124,12 +155,11 @@ class Step:
         asking = (
             "who" if back._sought.naming == "person" and draw.random() < 0.5 else f"which {fellows}"
         )
-        article = "an" if shared[0] in "aeiou" else "a"
         together = draw.choice(["together with", "along with", "with"])
         forms = [
             f"{asking} share the same {shared} with {given}",
             f"{given} has the same {shared} as {asking}",
-            f"{asking} have {article} {shared} in common with {given}",
+            f"{asking} have {_article(shared)} {shared} in common with {given}",
             f"what other {fellows} have the {shared} of {given}",
         ]
         for clause in draw.sample(self._wording.clauses, min(1, len(self._wording.clauses))):
@@ -173,6 +203,10 @@ def spellings(wording: Wording) -> list[Clause]:
             noun = wording.roles[0] if last in PREPOSITIONS else _plural(wording.roles[0])
             found.append(Clause(f"{last} {noun}", True))
     return [each for each in dict.fromkeys(found) if each.words not in PREPOSITIONS]
+
+
+def _article(noun: str) -> str:
+    return "an" if noun[0] in "aeiou" else "a"
 
 
 def _plural(noun: str) -> str:

@@ -1,5 +1,5 @@
-# Kinds of thing and the relations between them, written by a language model. They leave out films,
-# and every word of MetaQA's relations, so that it can test a reader.
+# Kinds of thing and the relations between them, written by a language model. They leave out films
+# and the names of MetaQA's relations, so that it can test a reader.
 #
 # A kind is `its nouns: how its members are named`. A `value` or a `year` is shared by many things.
 # A relation is `head > tail | what the tail is to the head | ways to say it`. With `>>`, a head has
