@@ -105,7 +105,7 @@ stages:
 
   search:
     cmd: python -m stages.search
-    params: [context.sentences, ground, sentence_encoder]
+    params: [context.sentences, context.min_sentence_score, ground, sentence_encoder]
     deps:
       - .kegcl/fingerprints/search.json
       - data/questions.parquet

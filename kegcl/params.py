@@ -212,6 +212,7 @@ class ContextParams(Section):
     max_description_tokens: Annotated[int, Field(ge=0)]
     facts: Annotated[int, Field(ge=0)] = 0
     sentences: Annotated[int, Field(ge=0, le=100)] = 2
+    min_sentence_score: Annotated[float, Field(ge=-1, le=1)] | None = None
 
 
 class LanguageModelParams(Section):

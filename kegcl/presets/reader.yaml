@@ -20,6 +20,7 @@ describe:
 context:
   max_description_tokens: 0
   facts: 3
+  min_sentence_score: 0.4
 lm:
   layout: open
   centered: true

@@ -41,7 +41,7 @@ def test_a_saved_model_scores_new_questions_as_prepared_ones(run, tmp_path):
 
 
 def test_a_sentence_is_joined_to_the_context_and_to_the_concepts_that_it_mentions(run):
-    findings, examples = run[1]._prepare([ASKED])
+    findings, examples = run[1]._knowledge.prepare([ASKED])
     graphs, evidence = examples.batch(np.array([0])).graphs, findings.evidence(0)
     names = [node.concept for each in evidence.choices for node in each.nodes]
     names += [found.text for each in evidence.choices for found in each.sentences] + ["context"] * 3
@@ -62,12 +62,12 @@ def test_a_sentence_is_joined_to_the_context_and_to_the_concepts_that_it_mention
 
 def test_a_citation_is_checked_by_answering_without_it(run):
     model = run[1]
-    findings, _ = model._prepare([ASKED])
+    findings, _ = model._knowledge.prepare([ASKED])
     explained, found = model.explain(ASKED.text, ASKED.choices), findings.sentences
     facts, helped = best_facts(findings, model.params.context.facts), 0
     for at, choice in enumerate(found.row.row_of_value):
         fewer = found.where(np.arange(len(found.row.values)) != at)
-        contexts = model._preparation[1].build([ASKED], findings.descriptions, facts, fewer)
+        contexts = model._knowledge.builder.build([ASKED], findings.descriptions, facts, fewer)
         examples = Examples([ASKED], contexts, findings.subgraphs._with_sentences(fewer))
         scores = score_batch(model._model, examples, np.array([0])).scores
         drop = explained.answer.scores[choice] - float(scores[choice])
@@ -140,3 +140,26 @@ def test_facts_need_no_project_and_follow_edits(tmp_path):
 def test_facts_default_to_the_projects_model(sample_run):
     lines = kegcl_in(sample_run, "facts", "cheese", "-n", 200).stdout.splitlines()
     assert [line for line in lines if line.endswith("cheese made of milk  [conceptnet.csv]")]
+
+
+def test_a_least_score_leaves_out_exactly_the_sentences_below_it(tiny_lm):
+    params = tiny_params(tiny_lm, context={"min_sentence_score": 1})
+    model = kegcl.train(kegcl.prepare(params, corpus=CORPUS))
+    held, counts = model._knowledge, set()
+    for asked in (ASKED, question("Zzz?", ["qqq", "xxx"])):
+        stem, *choices = held.encoder.encode([asked.text, *asked.choices])
+        evidence = model.explain(asked.text, asked.choices).evidence
+        for text, vector, found in zip(asked.choices, choices, evidence.choices, strict=True):
+            query = (stem + vector) / np.linalg.norm(stem + vector)
+            rows, scores = held.corpus.search(f"{asked.text} {text}", query, 2)
+            expected = [each.text for each in held.corpus.take(rows[scores >= 1])]
+            assert [each.text for each in found.sentences] == expected
+            counts.add(len(expected))
+    assert counts >= {0, 2}
+
+
+def test_a_least_score_that_nothing_reaches_is_refused(tiny_lm, tmp_path):
+    write_files(tmp_path, {"corpus.txt": "Zzz qqq xxx.\n"})
+    params = tiny_params(tiny_lm, context={"min_sentence_score": 1})
+    with pytest.raises(KegclError, match="no sentence of the corpus reaches it"):
+        kegcl.prepare(params, corpus=tmp_path / "corpus.txt")

@@ -58,7 +58,7 @@ class Preprocessor:
         self._retriever = PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump())
         self._finder, self._routes = None, params.retrieve.routes
         if corpus and params.context.sentences:
-            self._finder = SentenceFinder(corpus, encoder, self._grounder, params.context.sentences)
+            self._finder = SentenceFinder(corpus, encoder, self._grounder, params.context)
 
     @cached_property
     def _sources(self) -> list[EvidenceSource]:

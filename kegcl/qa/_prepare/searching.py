@@ -9,6 +9,7 @@ from kegcl._io.ragged import Ragged
 from kegcl._runtime.messages import progress
 from kegcl.knowledge._corpus import Corpus
 from kegcl.knowledge.retrieval import similarities
+from kegcl.params import ContextParams
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.questions import Question
 from kegcl.qa._data.sentences import Sentences
@@ -26,7 +27,7 @@ class SentenceFinder:
     corpus: Corpus
     encoder: SentenceEncoder
     grounder: Grounder
-    count: int
+    params: ContextParams
 
     def extend(self, findings: Findings) -> Findings:
         return replace(findings, sentences=self.find(findings.questions))
@@ -40,12 +41,7 @@ class SentenceFinder:
         queries /= np.maximum(np.linalg.norm(queries, axis=1, keepdims=True), 1e-9)
         pairs = progress(range(len(choices)), label="Searching", unit="choices")
         found = Ragged.from_rows(
-            [
-                self.corpus.search(
-                    f"{stems[owner[at]]} {choices[at]}", queries[at], self.count
-                ).rows.tolist()
-                for at in pairs
-            ]
+            [self._best(f"{stems[owner[at]]} {choices[at]}", queries[at]) for at in pairs]
         )
         distinct, row = np.unique(found.values, return_inverse=True)
         found, sentences = found.with_values(row.astype(np.int32)), self.corpus.take(distinct)
@@ -64,3 +60,8 @@ class SentenceFinder:
                 [sorted({m.concept for m in each}) for each in self.grounder.mentions(texts)]
             ),
         )
+
+    def _best(self, text: str, vector: np.ndarray) -> list[int]:
+        rows, scores = self.corpus.search(text, vector, self.params.sentences)
+        least = self.params.min_sentence_score
+        return (rows if least is None else rows[scores >= least]).tolist()

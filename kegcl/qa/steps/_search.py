@@ -1,5 +1,6 @@
 """The `search` stage."""
 
+from kegcl.errors import KegclError
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,9 @@ def search(params: Params, project: Path = Path(), *, device: "Device" = None) -
         graph = KnowledgeGraph.load(project / paths.GRAPH)
         grounder = Grounder(params, graph, WordSplitter(params.ground.spacy_pipeline))
         encoder = SentenceEncoder(params.sentence_encoder.name, device=device)
-        finder = SentenceFinder(corpus, encoder, grounder, params.context.sentences)
+        finder = SentenceFinder(corpus, encoder, grounder, params.context)
         found = finder.find(load_questions(project / paths.QUESTIONS))
+        if not found.texts:
+            raise KegclError("context.min_sentence_score: no sentence of the corpus reaches it")
     save_sentences(project / paths.SENTENCES, found)
     write_step_metrics(project, "search", params, {"distinct": len(found.texts) if found else 0})
