@@ -36,7 +36,7 @@ stages:
 
   read_graph:
     cmd: python -m stages.read_graph
-    params: [sources.conceptnet, knowledge, graph.edges]
+    params: [sources.conceptnet, knowledge, graph.edges, graph.noise]
     deps:
       - .kegcl/fingerprints/read_graph.json
       - data/checked
@@ -97,9 +97,8 @@ stages:
       - data/questions.parquet
       - data/graph
       - data/groundings.parquet
-    outs:
-      - data/subgraphs
-      - data/sentence_encoder
+      - data/glossary.parquet  # for retrieve.definitions
+    outs: [data/subgraphs, data/sentence_encoder]
     metrics:
       - metrics/retrieve.json: {cache: false}
 

@@ -200,6 +200,7 @@ class RetrieveParams(Section):
     max_nodes: Annotated[int, Field(ge=1, le=32767)]
     hints: bool = False
     routes: Annotated[int, Field(ge=0, le=3)] = 0
+    definitions: bool = False
 
 
 class DescribeParams(Section):
@@ -247,6 +248,21 @@ class GraphParams(Section):
     blocks: Count | None = None
     edges: bool = True
     relations: Annotated[Literal["fixed", "words"], ANY_CASE] = "fixed"
+    type_vectors: bool = False
+    relation_messages: bool = False
+    token_attention: bool = False
+    noise: Annotated[float, Field(ge=0, le=0.9)] = 0.0
+
+    @property
+    def _reads_relation_words(self) -> bool:
+        return self.relations == "words" or self.relation_messages
+
+    @model_validator(mode="after")
+    def _has_layers_for_its_forms(self) -> Self:
+        for key in ("type_vectors", "relation_messages"):
+            if getattr(self, key) and self.encoder not in ("kegcl", "edge_count", "none"):
+                raise ValueError(f"graph.{key}: only graph.encoder: kegcl has this form")
+        return self
 
     @model_validator(mode="after")
     def _can_read_words(self) -> Self:
@@ -276,11 +292,14 @@ class AugmentParams(Section):
     edge_drop: Share
     max_drop: Share
     adaptive: bool = True
+    keep_question: bool = True
 
 
 class ContrastParams(Section):
     hard_negative_weight: Weight
     temperature: Positive
+    form: Annotated[Literal["views", "text", "right", "connecting"], ANY_CASE] = "views"
+    pretraining_epochs: Annotated[int, Field(ge=0)] = 0
 
 
 class TrainParams(Section):
@@ -295,6 +314,7 @@ class TrainParams(Section):
     processes: Count = 1
     machines: Count = 1
     start_from: Name | None = None
+    label_share: Annotated[float, Field(gt=0, le=1)] = 1.0
 
     @model_validator(mode="after")
     def _has_work_for_each_process(self) -> Self:
@@ -327,6 +347,12 @@ class ModelParams(Section):
     contrast: ContrastParams
     train: TrainParams
 
+    @model_validator(mode="after")
+    def _has_tokens_to_attend_to(self) -> Self:
+        if self.graph.token_attention and self.lm.frozen:
+            raise ValueError("graph.token_attention: lm.frozen keeps no tokens; set it to false")
+        return self
+
 
 class Params(ModelParams):
     """The contents of params.yaml, by section and key: `params.train.epochs`.
@@ -355,6 +381,10 @@ def load_params(path: str | Path = Path("params.yaml")) -> Params:
         require_passed_on("context.facts", path)
     if params.retrieve.routes:
         require_passed_on("retrieve.routes", path)
+    if params.retrieve.definitions:
+        require_passed_on("retrieve.definitions", path)
+    if params.graph.noise:
+        require_passed_on("graph.noise", path)
     if params.sources.corpus != _NO_CORPUS:
         require_passed_on("sources.corpus", path)
     return params

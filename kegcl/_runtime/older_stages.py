@@ -14,6 +14,8 @@ _PASSED_ON = {
     # The dvc.yaml that lists the layout also has `tokenize` wait for the subgraphs.
     "context.facts": {"stages/tokenize.py": "context.facts", "dvc.yaml": "lm.layout"},
     "retrieve.routes": {"stages/tokenize.py": "retrieve.routes", "dvc.yaml": "retrieve.routes"},
+    "retrieve.definitions": {"stages/retrieve.py": "definitions", "dvc.yaml": "graph.noise"},
+    "graph.noise": {"stages/read_graph.py": "graph.noise", "dvc.yaml": "graph.noise"},
     "sources.corpus": {"stages/tokenize.py": "sentences", "dvc.yaml": "sources.corpus"},
 }
 _CALLS_A_STEP = re.compile(rb"kegcl\.qa(\.| import )steps")

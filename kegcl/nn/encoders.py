@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+from kegcl.nn._forms.relation_messages import RelationMessages
 from kegcl.nn.attention import EdgeKindAttention
 from kegcl.nn.gat import GraphAttention
 from kegcl.nn.gcn import GraphConvolution
@@ -39,7 +41,7 @@ class GraphEncoder(nn.Module):
 
 
 class _TypeVectors(nn.Embedding):
-    """out_k = x_k + T[type of k]. KE-GCL learns a node's type from its edges' kinds instead."""
+    """out_k = x_k + T[type of k]."""
 
     def __init__(self, node_type_count: int, width: int) -> None:
         super().__init__(node_type_count, width)
@@ -83,7 +85,10 @@ def _residual(
 
 
 class KegclEncoder(GraphEncoder):
-    """h⁰ = EdgeScattering(x), or x, and for each layer h ← LayerNorm(h + GELU(Attention(h)))."""
+    """h⁰ = EdgeScattering(x), or x, and for each layer h ← LayerNorm(h + GELU(Attention(h))).
+
+    With `type_vectors`, x first gets T[node type], as in the other encoders.
+    """
 
     def __init__(
         self,
@@ -94,6 +99,8 @@ class KegclEncoder(GraphEncoder):
         node_type_count: int,
         edge_type_count: int,
         scatter_edges: bool = True,
+        type_vectors: bool = False,
+        relation_messages: bool = False,
     ) -> None:
         super().__init__()
         kinds = edge_kind_count(node_type_count, edge_type_count)
@@ -102,11 +109,13 @@ class KegclEncoder(GraphEncoder):
             width=width, node_type_count=node_type_count, edge_type_count=edge_type_count
         )
         self.scattering = scattering if scatter_edges else None
+        layer = RelationMessages if relation_messages else EdgeKindAttention
         self.attention = nn.ModuleList(
-            EdgeKindAttention(width=width, heads=heads, edge_kind_count=kinds)
-            for _ in range(layers)
+            layer(width=width, heads=heads, edge_kind_count=kinds) for _ in range(layers)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(layers))
+        with torch.random.fork_rng([]):  # likewise
+            self.types = _TypeVectors(node_type_count, width) if type_vectors else None
 
     def forward(
         self,
@@ -115,6 +124,8 @@ class KegclEncoder(GraphEncoder):
         edge_mask: Tensor | None = None,
         node_mask: Tensor | None = None,
     ) -> Tensor:
+        if self.types:
+            x = self.types(x, graph)
         if self.scattering:
             x = self.scattering(x, graph, edge_mask)
         return _residual(x, self.attention, self.norms, graph, edge_mask)

@@ -37,6 +37,8 @@ class GraphBatch:
     #: [edge_type_count, learnt types], where the layers have weights for other types than these:
     #: how much of each learnt type an edge type is.
     _type_mixture: Tensor | None = None
+    #: [edge_type_count, width], for layers whose messages depend on a relation's name.
+    _type_vectors: Tensor | None = None
 
     @classmethod
     def untyped(cls, edge_index: Tensor, node_count: int) -> Self:

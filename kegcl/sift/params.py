@@ -30,6 +30,8 @@ _Seed = Annotated[int, Field(ge=0, lt=2**32)]
 def _in_one_process(train: TrainParams) -> TrainParams:
     if train.start_from:
         raise ValueError("train.start_from: only the main pipeline has this")
+    if train.label_share < 1:
+        raise ValueError("train.label_share: only the main pipeline has this; see analyses.sizes")
     if train.processes * train.machines > 1:
         raise ValueError("this pipeline trains in one process; set processes and machines to 1")
     return train

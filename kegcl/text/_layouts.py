@@ -2,11 +2,12 @@
 
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
+import torch
 from torch import Tensor
-from torch.nn.functional import embedding
+from torch.nn.functional import embedding, pad
 
 from kegcl._io.ragged import Ragged, offsets_from_lengths
 from kegcl._runtime.tensors import Tensors, padded
@@ -40,6 +41,29 @@ class Tokens(Tensors):
     packing: Packing | None = None
 
 
+class TokenStates(NamedTuple):
+    """A language model's last layer, and the part of it that is each choice's context."""
+
+    #: [rows, tokens, width]
+    states: Tensor
+    #: [choices]
+    row: Tensor
+    #: [choices, tokens]: true for the question's tokens and the choice's own.
+    visible: Tensor
+
+    def take(self, choices: list[int]) -> "TokenStates":
+        return TokenStates(self.states, self.row[choices], self.visible[choices])
+
+    def replaced(self, choices: list[int], other: "TokenStates") -> "TokenStates":
+        """With those of `other` in the place of these choices'."""
+        length = max(each.states.size(1) for each in (self, other))
+        states = [pad(at.states, (0, 0, 0, length - at.states.size(1))) for at in (self, other)]
+        visible, new = (pad(at.visible, (0, length - at.visible.size(1))) for at in (self, other))
+        row = self.row.clone()
+        row[choices], visible[choices] = other.row + len(self.states), new
+        return TokenStates(torch.cat(states), row, visible)
+
+
 class Layout(Protocol):
     """Nothing outside a layout may assume that a row of the input is one choice."""
 
@@ -56,6 +80,9 @@ class Layout(Protocol):
 
     def choice_vectors(self, backbone: "TextEncoder", tokens: Tokens) -> Tensor:
         """z, as [choices, width], in the order that `collate` was given them."""
+
+    def choice_states(self, backbone: "TextEncoder", tokens: Tokens) -> tuple[Tensor, TokenStates]:
+        """z, and the states that it was pooled from."""
 
 
 class PairLayout:
@@ -77,6 +104,12 @@ class PairLayout:
 
     def choice_vectors(self, backbone: "TextEncoder", tokens: Tokens) -> Tensor:
         return backbone(tokens.input_ids, tokens.token_type_ids, tokens.attention_mask)
+
+    def choice_states(self, backbone: "TextEncoder", tokens: Tokens) -> tuple[Tensor, TokenStates]:
+        mask = tokens.attention_mask
+        states = backbone.states(tokens.input_ids, tokens.token_type_ids, mask)
+        rows = torch.arange(len(states), device=states.device)
+        return backbone.pool(states, mask), TokenStates(states, rows, mask.bool())
 
 
 class PackedLayout:
@@ -126,6 +159,9 @@ class PackedLayout:
         )
 
     def choice_vectors(self, backbone: "TextEncoder", tokens: Tokens) -> Tensor:
+        return self.choice_states(backbone, tokens)[0]
+
+    def choice_states(self, backbone: "TextEncoder", tokens: Tokens) -> tuple[Tensor, TokenStates]:
         if (packing := tokens.packing) is None:
             raise ValueError("these tokens were not packed")
         sees = self._sees(packing.owner[:, :, None], packing.owner[:, None])
@@ -133,7 +169,10 @@ class PackedLayout:
             tokens.input_ids, tokens.token_type_ids, packing.positions, sees
         )
         own = embedding(packing.places.clamp(min=0), states.flatten(0, 1))
-        return backbone.pool(own, (packing.places >= 0).long())
+        row = packing.places[:, 0] // states.size(1)
+        owner, choice = packing.owner[row], torch.arange(len(row), device=row.device)
+        visible = (owner == _QUESTION) | (owner == choice[:, None])
+        return backbone.pool(own, (packing.places >= 0).long()), TokenStates(states, row, visible)
 
     def _sees(self, looking: Tensor, seen: Tensor) -> Tensor:
         """From the owners of two tokens."""

@@ -22,6 +22,7 @@ from kegcl.qa._modeling.scoring import ScoredBatch, score_batch
 from kegcl.qa._prepare.routes import Route as Route
 from kegcl.qa._prepare.routes import best_routes
 from kegcl.text._formats import UNTAGGED
+from kegcl.text._layouts import TokenStates
 
 # The gradient proposes this many routes beyond those wanted, and removing each one decides.
 _SPARE_ROUTES = 9
@@ -99,6 +100,7 @@ class EdgeEffects:
             raise ValueError("the examples have no subgraphs")
         self._model, self._subgraphs, self._z = model, examples.subgraphs, scored.z
         self._contexts, self._layout = examples.contexts, scored.batch.layout
+        self._states = scored.states
         self.pairs = examples.pairs(np.array([at]))
         edges = examples.contexts.stated_edges
         #: For each choice, the edges and sentences that its context states.
@@ -109,7 +111,7 @@ class EdgeEffects:
         self._edge_counts = np.array([len(self._subgraphs.head[pair]) for pair in self.pairs])
         with torch.enable_grad():
             weight = self._z.new_ones(graphs.edge_type.shape, requires_grad=True)
-            scores = model.score_encoded(self._z, graphs, weight)
+            scores = model._score(self._z, graphs, self._states, weight)
             # The term of zero is for an encoder that reads no edges.
             (gradient,) = torch.autograd.grad(scores.sum() + 0 * weight.sum(), weight)
         #: [choices]: with every weight at 1, which rounds as the removals do.
@@ -159,13 +161,14 @@ class EdgeEffects:
         weight = self._z.new_ones(graphs.edge_type.shape)
         gone = ((at, edge) for at, each in enumerate(passes) for edge in each.gone)
         weight[[first_edge[at] + edge for at, edge in gone if edge >= 0]] = 0
-        z = self._z[choices]
+        z, states = self._z[choices], self._states and self._states.take(choices)
         if read := [at for at, each in enumerate(passes) if each.is_read]:
-            z[read] = self._unread([passes[at] for at in read])
-        return self._model.score_encoded(z, graphs, weight).tolist()
+            z[read], anew = self._unread([passes[at] for at in read])
+            states = states and anew and states.replaced(read, anew)
+        return self._model._score(z, graphs, states, weight).tolist()
 
-    def _unread(self, passes: list[_Pass]) -> Tensor:
-        """z for each, from a context without the text of what is gone."""
+    def _unread(self, passes: list[_Pass]) -> tuple[Tensor, TokenStates | None]:
+        """What the language model gives each, from a context without the text of what is gone."""
         pairs, contexts = self.pairs[[each.scored for each in passes]], self._contexts
         stated = cast(Ragged, contexts.stated_edges).take(pairs)
         kept = np.concatenate([~np.isin(stated[row], each.gone) for row, each in enumerate(passes)])
@@ -174,8 +177,7 @@ class EdgeEffects:
         )
         rows = np.array([each.removal * self._layout.couples_choices for each in passes])
         tokens = self._layout.collate(ids, types, rows, contexts.pad_id)
-        z = self._layout.choice_vectors(self._model.text, tokens := tokens.to(self._z.device))
-        return self._model._within_question(z, self._layout, tokens)
+        return self._model._read_tokens(self._layout, tokens.to(self._z.device))
 
     def _direct_route(self, pair: int, edge: int) -> Route:
         head, tail = int(self._subgraphs.head[pair][edge]), int(self._subgraphs.tail[pair][edge])

@@ -73,6 +73,7 @@ INPUT_KEYS = (
     "lm.name",
     "lm.layout",
     "graph.edges",
+    "graph.noise",
 )
 #: And those that decide the rest of what is prepared.
 PREPARATION_KEYS = (*INPUT_KEYS, "dataset", "sources.", "questions.", "wiktionary_api.enabled")

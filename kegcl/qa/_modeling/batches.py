@@ -1,7 +1,10 @@
 """Prepared questions, and the tensors of a batch of them."""
 
+import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -62,6 +65,11 @@ class SubgraphBatch(Tensors):
         for name in self.node_types.anchors:
             kept |= self.node_type == self.node_types.names.index(name)
         return kept
+
+    def _connecting(self) -> Tensor:
+        """[edges]: true for the facts between a concept of the choice and one that is not."""
+        is_choice = (self.node_type == NodeType.ANSWER)[self.edge_index]
+        return (is_choice[0] != is_choice[1]) & (self.edge_type < self.relation_count)
 
     def structure(self) -> GraphBatch:
         """All edges, and then their inverses in the same order, with types of their own."""
@@ -145,6 +153,18 @@ class Examples:
         """Every question once, in batches of similar length."""
         return plan_by_length(self._length, batch_size, shuffle_seed=shuffle_seed)
 
+    def _share(self, share: float, seed: int) -> Self:
+        """So many of the questions, rounded up. With one seed, a larger share holds a smaller."""
+        count, part = len(self.questions), copy(self)
+        kept = np.sort(
+            np.random.default_rng(seed).permutation(count)[: math.ceil(round(share * count, 6))]
+        )
+        part.questions = [self.questions[at] for at in kept]
+        part.answers = self.answers and [self.answers[at] for at in kept]
+        for name in ("_first_pair", "_choice_count", "_length"):
+            setattr(part, name, getattr(self, name)[kept])
+        return part
+
     def pairs(self, examples: np.ndarray) -> np.ndarray:
         """These questions' rows of `contexts` and `subgraphs`."""
         return concatenated_ranges(self._first_pair[examples], self._choice_count[examples])
@@ -214,12 +234,17 @@ def batch_subgraphs(subgraphs: Subgraphs, pairs: np.ndarray) -> SubgraphBatch:
         edge_type=long_tensor(np.concatenate([relations.values, context_relation])),
         relation_count=len(subgraphs.relations),
         node_types=subgraphs.node_types,
-        relation_vectors=None if words is None else torch.from_numpy(words).float(),
+        relation_vectors=None if words is None else _widened(words, subgraphs.vectors.width),
     )
     if subgraphs.sentences is None:
         return batch
     hint_count = len(subgraphs.schema.features) - len(SIMILARITIES)
     return _with_sentences(batch, concepts, subgraphs.sentences.take(pairs), hint_count)
+
+
+def _widened(vectors: np.ndarray, width: int) -> Tensor:
+    """Where concepts have the vectors of definitions too, all else has zeros in their place."""
+    return pad(torch.from_numpy(vectors).float(), (0, width - vectors.shape[1]))
 
 
 def _with_sentences(
@@ -249,7 +274,9 @@ def _with_sentences(
 
     return replace(
         batch,
-        vectors=torch.cat([batch.vectors, torch.from_numpy(sentences.vectors[distinct])]),
+        vectors=torch.cat(
+            [batch.vectors, _widened(sentences.vectors[distinct], batch.vectors.size(1))]
+        ),
         vector_row=among_nodes(batch.vector_row, len(batch.vectors) + row),
         similarity=among_nodes(batch.similarity, np.column_stack(similarity)),
         hints=pad(batch.hints, (0, count * hint_count)),

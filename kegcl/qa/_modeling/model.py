@@ -1,7 +1,7 @@
 """The KE-GCL model."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from kegcl.errors import KegclError
 from kegcl.knowledge._schema import HINTS, SIMILARITIES, GraphSchema
 from kegcl.nn._centering import Centering, less_group_means
+from kegcl.nn._forms.contrasts import removal_contrast, right_contrast, text_contrast
 from kegcl.nn._kernels.gathering import gather_rows
-from kegcl.nn._kernels.segments import group_cross_entropy
+from kegcl.nn._kernels.segments import group_cross_entropy, group_sum
 from kegcl.nn.augmentation import AdaptiveAugmentation
 from kegcl.nn.contrastive import contrastive_loss
 from kegcl.nn.scorer import GatedScorer
@@ -18,7 +19,7 @@ from kegcl.params import ModelParams
 from kegcl.qa._modeling.batches import QuestionBatch, SubgraphBatch
 from kegcl.qa._modeling.reasoner import CountingReasoner, GraphReasoner
 from kegcl.text._backbone import TextEncoder
-from kegcl.text._layouts import Layout, Tokens
+from kegcl.text._layouts import Layout, Tokens, TokenStates
 
 
 class KegclModel(nn.Module):
@@ -68,9 +69,12 @@ class KegclModel(nn.Module):
                 **kinds,
             )
             # Made even where λ = 0, so that a seed gives the same first weights for every λ.
-            self.projection = nn.Sequential(
-                nn.Linear(width, width), nn.GELU(), nn.Linear(width, width)
-            ).requires_grad_(params.lambda_ > 0)
+            self.projection = projection_head(width, width)
+            form = params.contrast.form if params.lambda_ else None
+            self.projection.requires_grad_(form not in (None, "connecting"))
+            if form == "text":
+                with torch.random.fork_rng([]):
+                    self._text_projection = projection_head(self.text.width, width)
         self.scorer = GatedScorer(
             width=self.text.width + (width if self.reasoner else 0),
             hidden_width=params.scorer.width,
@@ -84,46 +88,92 @@ class KegclModel(nn.Module):
 
     def score(self, batch: QuestionBatch) -> Tensor:
         """[pairs]. A softmax over a question's scores gives its choices' probabilities."""
-        return self._score(self._read(batch), batch.graphs)[0]
+        z, states = self._read(batch)
+        return self._score(z, batch.graphs, states)
 
     def score_encoded(self, z: Tensor, graphs: SubgraphBatch, edge_weight: Tensor) -> Tensor:
         """[pairs], from `self.text`'s vectors and with each edge scaled by its weight."""
-        return self._score(z, graphs, edge_weight=edge_weight)[0]
+        if self._attends_to_tokens:
+            raise KegclError("graph.token_attention: this model needs the tokens, not z alone")
+        return self._score(z, graphs, None, edge_weight)
 
     def forward(self, batch: QuestionBatch) -> dict[str, Tensor]:
         """The batch's mean losses."""
         if batch.correct is None or batch.wrong is None:
             raise ValueError("the loss needs a batch with answers")
-        params = self.params
+        params, (z, states) = self.params, self._read(batch)
         contrasts = (
             self.training and isinstance(self.reasoner, GraphReasoner) and params.lambda_ > 0
         )
-        augmentation = AdaptiveAugmentation(**params.augment.model_dump()) if contrasts else None
-        scores, views = self._score(self._read(batch), batch.graphs, augmentation)
-        with torch.autocast(scores.device.type, enabled=False):
-            outputs = [scores, *(map(self.projection, views) if contrasts else [])]
+        with torch.autocast(z.device.type, enabled=False):
+            z = self._centred(z)
+            outputs = (
+                self._contrasted(z, states, cast(SubgraphBatch, batch.graphs))
+                if contrasts
+                else [self._reason(z, batch.graphs, states)[0]]
+            )
             if batch.pairs_by_process:
                 outputs = [gather_rows(each, batch.pairs_by_process) for each in outputs]
-            scores, *projected = outputs
-            answer_loss = group_cross_entropy(scores, batch.question, batch.correct).mean()
-            contrast = torch.zeros_like(answer_loss)
-            if contrasts:
-                contrast = contrastive_loss(
-                    *projected,
-                    question=batch.question,
-                    correct=batch.correct,
-                    wrong=batch.wrong,
-                    hard_negative_weight=params.contrast.hard_negative_weight,
-                    temperature=params.contrast.temperature,
-                )
+            answer_loss = group_cross_entropy(outputs[0], batch.question, batch.correct).mean()
+            contrast = (
+                self._contrast(outputs, batch.question, batch.correct, batch.wrong)
+                if contrasts
+                else torch.zeros_like(answer_loss)
+            )
         loss = answer_loss + params.lambda_ * contrast
         return {"loss": loss, "cross_entropy": answer_loss, "contrastive": contrast}
 
-    def _read(self, batch: QuestionBatch) -> Tensor:
-        """z, as [pairs, text_width]."""
-        z = batch.text_vectors
-        z = batch.layout.choice_vectors(self.text, batch) if z is None else z
-        return self._within_question(z, batch.layout, batch)
+    def _contrasted(
+        self, z: Tensor, states: TokenStates | None, graphs: SubgraphBatch
+    ) -> list[Tensor]:
+        """The scores, and the two things that `contrast.form` needs. Each has a row a pair."""
+        if (form := self.params.contrast.form) in ("views", "right"):
+            rates = self.params.augment.model_dump(exclude={"keep_question"})
+            scores, views = self._reason(z, graphs, states, None, AdaptiveAugmentation(**rates))
+            return [scores, *map(self.projection, views)]
+        scores, _ = self._reason(z, graphs, states)
+        if form == "text":
+            graph = textless_vectors(cast(GraphReasoner, self.reasoner), z, graphs)
+            return [scores, self._text_projection(z), self.projection(graph)]
+        gone = graphs._connecting()
+        removed = group_sum(gone.to(z.dtype), graphs.batch[graphs.edge_index[0]], len(z))
+        return [scores, self._reason(z, graphs, states, ~gone)[0], removed.clamp(max=1)]
+
+    def _contrast(
+        self, outputs: list[Tensor], question: Tensor, correct: Tensor, wrong: Tensor
+    ) -> Tensor:
+        params, (scores, first, second) = self.params.contrast, outputs
+        if params.form == "text":
+            return text_contrast(first, second, temperature=params.temperature)
+        if params.form == "connecting":
+            return removal_contrast(scores, first, second, correct=correct)
+        return (right_contrast if params.form == "right" else contrastive_loss)(
+            first,
+            second,
+            question=question,
+            correct=correct,
+            wrong=wrong,
+            hard_negative_weight=params.hard_negative_weight,
+            temperature=params.temperature,
+        )
+
+    @property
+    def _attends_to_tokens(self) -> bool:
+        return self.params.graph.token_attention and isinstance(self.reasoner, GraphReasoner)
+
+    def _read(self, batch: QuestionBatch) -> tuple[Tensor, TokenStates | None]:
+        """z, as [pairs, text_width], and its tokens' states if the graph side attends to them."""
+        if batch.text_vectors is None:
+            return self._read_tokens(batch.layout, batch)
+        return self._within_question(batch.text_vectors, batch.layout, batch), None
+
+    def _read_tokens(self, layout: Layout, tokens: Tokens) -> tuple[Tensor, TokenStates | None]:
+        z, states = (
+            layout.choice_states(self.text, tokens)
+            if self._attends_to_tokens
+            else (layout.choice_vectors(self.text, tokens), None)
+        )
+        return self._within_question(z, layout, tokens), states
 
     def _within_question(self, z: Tensor, layout: Layout, tokens: Tokens) -> Tensor:
         """Where choices depend on each other anyway, centring starts from their own mean."""
@@ -132,19 +182,42 @@ class KegclModel(nn.Module):
         rows, width = tokens.packing.owner.shape
         return less_group_means(z, tokens.packing.places[:, 0] // width, rows)
 
+    def _centred(self, z: Tensor) -> Tensor:
+        return self._centering(z) if self._centering else z
+
     def _score(
         self,
         z: Tensor,
         graphs: SubgraphBatch | None,
-        augmentation: AdaptiveAugmentation | None = None,
+        states: TokenStates | None,
         edge_weight: Tensor | None = None,
-    ) -> tuple[Tensor, list[Tensor]]:
-        """Every score is made here. The views are the graph vectors behind it."""
+    ) -> Tensor:
         # Mixed precision is for the language model. Sums over many edges need float32.
         with torch.autocast(z.device.type, enabled=False):
-            z = self._centering(z) if self._centering else z
-            views = self.reasoner(z, graphs, augmentation, edge_weight) if self.reasoner else []
-            return self.scorer(torch.cat([z, *views[:1]], dim=1)), views
+            return self._reason(self._centred(z), graphs, states, edge_weight)[0]
+
+    def _reason(
+        self,
+        z: Tensor,
+        graphs: SubgraphBatch | None,
+        states: TokenStates | None,
+        edge_weight: Tensor | None = None,
+        augmentation: AdaptiveAugmentation | None = None,
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Every score is made here, from a centred z. The views are the graph vectors behind it."""
+        views, more = [], {"_tokens": states, "_keep_question": self.params.augment.keep_question}
+        if self.reasoner:
+            views = self.reasoner(z, graphs, augmentation, edge_weight, **more)
+        return self.scorer(torch.cat([z, *views[:1]], dim=1)), views
+
+
+def projection_head(in_width: int, width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(in_width, width), nn.GELU(), nn.Linear(width, width))
+
+
+def textless_vectors(reasoner: GraphReasoner, z: Tensor, graphs: SubgraphBatch) -> Tensor:
+    """g without z, which would otherwise give its own text away through the context node."""
+    return reasoner(torch.zeros_like(z), graphs)[0]
 
 
 def _text_encoder(lm: Any, params: ModelParams) -> TextEncoder:

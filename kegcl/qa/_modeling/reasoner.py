@@ -7,7 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from kegcl.errors import KegclError
 from kegcl.knowledge._schema import COSINE_FEATURES, USUAL_NODE_TYPES, NodeTypes
+from kegcl.nn._forms.relation_messages import EdgeTypeVectors
+from kegcl.nn._forms.token_attention import TokenAttention
 from kegcl.nn._kernels.segments import group_reduce
 from kegcl.nn._relation_words import LEARNT_RELATIONS, RelationMixture
 from kegcl.nn.augmentation import AdaptiveAugmentation, node_importance
@@ -17,8 +20,10 @@ from kegcl.nn.fusion import AttentiveFusion
 from kegcl.nn.graph import GraphBatch
 from kegcl.nn.readout import MeanReadout, TypedReadout
 from kegcl.params import GraphParams
+from kegcl.qa._data.subgraphs import NodeType
 from kegcl.qa._modeling.batches import SubgraphBatch
 from kegcl.qa._modeling.own_encoders import own_encoder
+from kegcl.text._layouts import TokenStates
 
 # MiniLM's, for a model that has measured none.
 _USUAL_SIMILARITY, _SIMILARITY_SPREAD = 0.3, 0.2
@@ -28,7 +33,8 @@ class GraphReasoner(nn.Module):
     """x_k = Fusion(W₁ vector_k + W₂ [similarities_k; hints_k], z) for a concept, x_0 = MLP(z)
     for the context, and g = Readout(Encoder(x)), over every edge and its inverse.
     Each number is first standardised, so that small differences between cosines count at once.
-    With `count_edges`, g also has the edge-counting baseline's vector added to it.
+    With `count_edges`, g also has the edge-counting baseline's vector added to it, and with
+    `token_attention` what the tokens make of the nodes.
 
     Shapes: z [pairs, text_width] → a [pairs, width] tensor for each view.
     """
@@ -65,6 +71,15 @@ class GraphReasoner(nn.Module):
         )
         self.counter = EdgeCounter(width=width, **counts) if params.count_edges else None
         self._mixture = _mixture(params, node_types, feature_width)
+        self._attention, self._edge_types = None, None
+        with torch.random.fork_rng([]):  # so that these change no other first weight
+            if params.token_attention:
+                sizes = {"text_width": text_width, "width": width, "heads": params.heads}
+                self._attention = TokenAttention(**sizes)
+            if params.relation_messages:
+                self._edge_types = EdgeTypeVectors(
+                    name_width=feature_width, width=width, context_types=len(node_types.anchors)
+                )
 
     def _measure_scales(self, graphs: SubgraphBatch, features: Sequence[str]) -> None:
         """Take the mean and spread of each feature that depends on the sentence encoder."""
@@ -84,6 +99,9 @@ class GraphReasoner(nn.Module):
         graphs: SubgraphBatch,
         augmentation: AdaptiveAugmentation | None = None,
         edge_weight: Tensor | None = None,
+        *,
+        _tokens: TokenStates | None = None,
+        _keep_question: bool = True,
     ) -> list[Tensor]:
         """The whole graphs' vectors and, with `augmentation`, those of a second view.
 
@@ -98,30 +116,40 @@ class GraphReasoner(nn.Module):
         context = self.context(z)
         x = torch.cat([concepts, context])
         graph = _structure(graphs, self._mixture)
-        views = [self._view(x, graph, edge_weight)]
+        if self._edge_types:
+            graph = replace(graph, _type_vectors=self._edge_types(_relation_vectors(graphs)))
+        read = None
+        if self._attention and _tokens:
+            t = self._attention.project(_tokens.states).index_select(0, _tokens.row)
+            x = self._attention.inform_nodes(x, graph, *(read := (t, _tokens.visible)))
+        views = [self._view(x, graph, read, edge_weight)]
         if augmentation:
             importance = node_importance(concepts, context, graphs.pagerank, concept_batch)
             # A context node has no PageRank, and is as important as any concept of its graph.
             highest = group_reduce(importance, concept_batch, len(z), "amax")
+            may_go = (graphs.node_type == NodeType.QUESTION) & (not _keep_question)
             node_mask, edge_mask = augmentation.sample(
                 torch.cat([importance, highest]),
                 graphs.edge_index,
                 graphs.batch,
                 graph_count=len(z),
-                protected=graphs.protected(),
+                protected=graphs.protected() & ~may_go,
             )
-            views.append(self._view(x, graph, edge_mask, node_mask))
+            views.append(self._view(x, graph, read, edge_mask, node_mask))
         return views
 
     def _view(
         self,
         x: Tensor,
         graph: GraphBatch,
+        read: tuple[Tensor, Tensor] | None,
         edge_weight: Tensor | None,
         node_mask: Tensor | None = None,
     ) -> Tensor:
         both_ways = None if edge_weight is None else edge_weight.repeat(2)
-        g = self.readout(self.encoder(x, graph, both_ways, node_mask), graph, node_mask)
+        g = self.readout(h := self.encoder(x, graph, both_ways, node_mask), graph, node_mask)
+        if self._attention and read:
+            g = g + self._attention.inform_tokens(h, graph, *read, node_mask)
         return g + self.counter(graph, both_ways) if self.counter else g
 
 
@@ -148,6 +176,7 @@ class CountingReasoner(nn.Module):
         graphs: SubgraphBatch,
         augmentation: None = None,
         edge_weight: Tensor | None = None,
+        **_: Any,
     ) -> list[Tensor]:
         both_ways = None if edge_weight is None else edge_weight.repeat(2)
         return [self.counter(_structure(graphs, self._mixture), both_ways)]
@@ -163,7 +192,8 @@ def _encoder(params: GraphParams, type_counts: dict[str, int]) -> nn.Module:
     sizes = params.model_dump(include={"width", "layers", "heads"}) | type_counts
     if params.encoder not in ENCODERS:
         return own_encoder(params.encoder, **sizes)
-    options = {"kegcl": {"scatter_edges"}, "rgcn": {"bases", "blocks"}}.get(params.encoder, set())
+    forms = {"scatter_edges", "type_vectors", "relation_messages"}
+    options = {"kegcl": forms, "rgcn": {"bases", "blocks"}}.get(params.encoder, set())
     return ENCODERS[params.encoder](**sizes, **params.model_dump(include=options))
 
 
@@ -175,7 +205,16 @@ def _mixture(params: GraphParams, node_types: NodeTypes, width: int) -> Relation
 
 def _structure(graphs: SubgraphBatch, mixture: RelationMixture | None) -> GraphBatch:
     graph = graphs.structure()
-    return replace(graph, _type_mixture=mixture(graphs.relation_vectors)) if mixture else graph
+    return replace(graph, _type_mixture=mixture(_relation_vectors(graphs))) if mixture else graph
+
+
+def _relation_vectors(graphs: SubgraphBatch) -> Tensor:
+    if graphs.relation_vectors is None:
+        raise KegclError(
+            "graph.relations, graph.relation_messages: the subgraphs are older than `words`; run "
+            "`kegcl init --upgrade .` and `dvc repro`"
+        )
+    return graphs.relation_vectors
 
 
 def _type_counts(params: GraphParams, node_types: NodeTypes, relations: int) -> dict[str, int]:

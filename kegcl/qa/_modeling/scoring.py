@@ -16,6 +16,7 @@ from kegcl.qa._data.predictions import Prediction, summarize
 from kegcl.qa._data.subgraphs import Subgraphs
 from kegcl.qa._modeling.batches import Examples, QuestionBatch
 from kegcl.qa._modeling.model import KegclModel
+from kegcl.text._layouts import TokenStates
 from kegcl.training.processes import Process, from_all, this_process
 
 
@@ -27,6 +28,7 @@ class ScoredBatch(NamedTuple):
     z: Tensor
     #: [pairs]
     scores: Tensor
+    states: TokenStates | None = None
 
 
 @torch.no_grad()
@@ -38,8 +40,8 @@ def score_batch(model: KegclModel, examples: Examples, members: np.ndarray) -> S
     if model.training:  # switching visits every layer, which shows in the time of one answer
         model.eval()
     batch = examples.batch(members).to(next(model.parameters()).device)
-    z = model._read(batch)
-    return ScoredBatch(batch, z, model._score(z, batch.graphs)[0])
+    z, states = model._read(batch)
+    return ScoredBatch(batch, z, model._score(z, batch.graphs, states), states)
 
 
 @torch.inference_mode()
@@ -86,11 +88,6 @@ def require_layout(params: ModelParams, contexts: Contexts) -> None:
 def _require_schema(model: KegclModel, subgraphs: Subgraphs) -> None:
     trained, given = model.schema, subgraphs.schema
     if model.params.graph.relations == "words":
-        if subgraphs.relation_vectors is None:
-            raise KegclError(
-                "graph.relations: the subgraphs are older than `words`; run "
-                "`kegcl init --upgrade .` and `dvc repro`"
-            )
         given = replace(given, relations=trained.relations)
     if other := [name for name, value in vars(trained).items() if value != getattr(given, name)]:
         raise KegclError(

@@ -20,6 +20,7 @@ from kegcl.qa._data.predictions import summarize
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.model_folder import load_qa_model
+from kegcl.qa._modeling.pretraining import pretrain
 from kegcl.qa._modeling.reasoner import GraphReasoner
 from kegcl.qa._modeling.scoring import predict, require_layout, score_batch
 from kegcl.qa._modeling.warm_start import starting_folder
@@ -94,6 +95,7 @@ def train_model(
             if model._centering:
                 model._centering.start_from(_vectors(model, train, _QUESTIONS_FOR_CENTERING))
             variety = _variety(model, dev)
+    pretrain(model, _OwnPart(train), dev, precision=precision, device=device)
 
     def validate() -> dict[str, float]:
         if layer := model._centering:  # each process has followed its own part of the last batch
@@ -105,7 +107,7 @@ def train_model(
 
     history = fit(
         model,
-        _OwnPart(train),
+        _OwnPart(train._share(params.train.label_share, params.seed)),
         learning_rates=model.learning_rates(),
         validate=validate,
         monitor="accuracy",
@@ -138,7 +140,9 @@ def _load_start(model: KegclModel, folder: Path) -> None:
             f"train.start_from: that model knows the relations {listed(start.relations)}, "
             "and this graph has others. With graph.relations: words, a model takes any"
         )
-    model.load_state_dict(start.state_dict())
+    # Only the head of `contrast.form: text` can be in one and not in the other.
+    own, given = model.state_dict(), start.state_dict()
+    model.load_state_dict({name: given.get(name, each) for name, each in own.items()})
 
 
 def _fitted(params: ModelParams, contexts: Contexts) -> ModelParams:

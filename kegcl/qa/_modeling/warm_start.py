@@ -11,10 +11,11 @@ from kegcl.qa._modeling.model_header import stored_header
 
 # Those that decide which weights there are, and what they mean.
 _MUST_AGREE = (
-    *("sentence_encoder.name", "retrieve.hints", "scorer.width"),
+    *("sentence_encoder.name", "retrieve.hints", "retrieve.definitions", "scorer.width"),
     *(f"lm.{key}" for key in ("name", "pooling", "centered")),
     *(f"graph.{key}" for key in ("encoder", "width", "layers", "heads", "relations", "readout")),
     *(f"graph.{key}" for key in ("scatter_edges", "fusion", "count_edges", "bases", "blocks")),
+    *(f"graph.{key}" for key in ("type_vectors", "relation_messages", "token_attention")),
 )
 
 

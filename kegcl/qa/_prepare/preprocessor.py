@@ -10,7 +10,7 @@ from kegcl.knowledge._corpus import Corpus
 from kegcl.knowledge._edits import Edit
 from kegcl.knowledge._linking.words import WordSplitter
 from kegcl.knowledge.concept_vectors import ConceptVectors
-from kegcl.knowledge.glossary import SenseSource
+from kegcl.knowledge.glossary import Glossary, SenseSource
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import ModelParams
 from kegcl.qa._data.findings import Findings
@@ -50,12 +50,16 @@ class Preprocessor:
         corpus: Corpus | None = None,
     ) -> None:
         splitter = WordSplitter(params.ground.spacy_pipeline)
-        self._graph, self._reads_words = graph, params.graph.relations == "words"
+        self._graph, self._reads_words = graph, params.graph._reads_relation_words
         self._grounder = self._grounder_kind(params, graph, splitter)
         self._describer = self._describer_kind._under(
             params, graph, sense_sources, splitter, lambda: encoder
         )
-        self._retriever = PairRetriever(graph, encoder, known=known, **params.retrieve.model_dump())
+        # The glossary alone, since the API would be asked about every node.
+        glossary = [each for each in sense_sources[:1] if isinstance(each, Glossary)]
+        self._retriever = PairRetriever(
+            graph, encoder, known=known, senses=glossary, **params.retrieve.model_dump()
+        )
         self._finder, self._routes = None, params.retrieve.routes
         if corpus and params.context.sentences:
             self._finder = SentenceFinder(corpus, encoder, self._grounder, params.context)

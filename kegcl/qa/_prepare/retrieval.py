@@ -13,6 +13,7 @@ from kegcl._io.spool import concatenate_columns
 from kegcl._runtime.messages import progress
 from kegcl.knowledge._schema import HINTS
 from kegcl.knowledge.concept_vectors import ConceptVectors
+from kegcl.knowledge.glossary import SenseSource, _tagged, resolved_senses
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.retrieval import SubgraphRetriever, most_relevant, pagerank, similarities
 from kegcl.knowledge.terms import bare_name, term_text
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _QUESTIONS_A_CHUNK = 512
 # Every candidate is embedded, and a question of hubs alone could name half of the graph.
 _MAX_BRIDGES = 5_000
+_DEFINITION_WORDS = 20
 
 
 class Retrieved(NamedTuple):
@@ -45,6 +47,8 @@ class PairRetriever:
     Encoding the two apart reads each question once, instead of once for every choice.
     Concepts in `known`, which must come from the same encoder, are not embedded again.
     With `routes`, the bridges are only those on routes of so many edges from question to choice.
+    With `definitions`, a concept's vector is followed by that of its definition in the graph or
+    in `senses`, or by zeros. That plays no part in ranking.
     """
 
     def __init__(
@@ -56,9 +60,12 @@ class PairRetriever:
         hints: bool = False,
         known: ConceptVectors | None = None,
         routes: int = 0,
+        definitions: bool = False,
+        senses: Sequence[SenseSource] = (),
     ) -> None:
+        self._senses = senses if definitions else None
         self._known = known or ConceptVectors(
-            np.empty(0, np.int32), np.empty((0, encoder.width), np.float16)
+            np.empty(0, np.int32), np.empty((0, encoder.width * (1 + definitions)), np.float16)
         )
         self._is_known = np.zeros(len(graph.concepts), bool)
         self._is_known[self._known.concepts] = True
@@ -100,7 +107,8 @@ class PairRetriever:
             np.flatnonzero(occurs).astype(np.int32), questions
         )
         # Ranking reads the rounded vectors, so that stored ones give the same subgraphs.
-        vectors, vector_row = embedded.vectors.astype(np.float32), np.cumsum(occurs) - 1
+        vectors = embedded.vectors[:, : self._encoder.width].astype(np.float32)
+        vector_row = np.cumsum(occurs) - 1
         finder = HintFinder(self._retriever, self._graph.degree, vectors, vector_row)
 
         def subgraphs_of(chunk: slice) -> dict[str, Ragged]:
@@ -148,13 +156,25 @@ class PairRetriever:
         stems = list({each.text for each in questions})
         # One call, because most choices are also the name of a concept.
         new, asked = encode_both(self._encoder, names + choices, stems)
-        vectors = np.empty((len(concepts), self._encoder.width), np.float16)
-        vectors[known], vectors[~known] = self._known.of(concepts[known]), new[: len(names)]
+        vectors = np.empty((len(concepts), self._known.width), np.float16)
+        vectors[known] = self._known.of(concepts[known])
+        vectors[~known] = np.hstack([new[: len(names)], *self._defined(concepts[~known], names)])
         return (
             ConceptVectors(concepts, vectors),
             dict(zip(stems, asked.copy(), strict=True)),
             dict(zip(choices, new[len(names) :].copy(), strict=True)),
         )
+
+    def _defined(self, concepts: np.ndarray, names: list[str]) -> list[np.ndarray]:
+        if self._senses is None:
+            return []
+        glosses = [
+            self._graph.definitions.get(concept) or _usual_gloss(name, self._senses)
+            for concept, name in zip(concepts.tolist(), names, strict=True)
+        ]
+        texts = [" ".join(each.split()[:_DEFINITION_WORDS]) for each in glosses]
+        vectors = self._encoder.encode(texts, label="Definitions")
+        return [vectors * np.array([bool(each) for each in texts], bool)[:, None]]
 
     def _cap_and_connect(
         self, nodes: Ragged, node_type: np.ndarray, to_question: np.ndarray, to_choice: np.ndarray
@@ -195,3 +215,9 @@ class PairRetriever:
         asked = sorted({each.concept for each in grounding.question})
         targets = [sorted({each.concept for each in own}) for own in grounding.choices]
         return self._retriever._on_routes(asked, targets, self._routes)
+
+
+def _usual_gloss(name: str, sources: Sequence[SenseSource]) -> str:
+    """The first sense with no label such as obsolete, since a concept has no context."""
+    senses = sorted(resolved_senses(name, sources), key=lambda each: _tagged(each).is_marked)
+    return senses[0].gloss if senses else ""

@@ -128,7 +128,9 @@ def _settings(run: RunRecord) -> dict[str, Any]:
 def _label(changes: dict[str, Any], usual: dict[str, Any]) -> str:
     # A store's checksum also changes with how its source was read, and then tells nothing more.
     is_explained = {
-        "sources.conceptnet": any(key.startswith(("knowledge.", "graph.edges")) for key in changes),
+        "sources.conceptnet": any(
+            key.startswith(("knowledge.", "graph.edges", "graph.noise")) for key in changes
+        ),
         "sources.wiktionary": "knowledge.columns" in changes,
     }
     if "sources.format" in changes:

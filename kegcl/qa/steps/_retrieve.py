@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kegcl import paths
 from kegcl._runtime.hardware import Device
+from kegcl.knowledge.glossary import Glossary
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import Params
 from kegcl.qa._data.groundings import load_groundings
@@ -21,7 +22,8 @@ def retrieve(params: Params, project: Path = Path(), *, device: Device = None) -
     encoder.save(project / paths.SENTENCE_ENCODER)
     encoder._use_precision(params.sentence_encoder.precision)
     graph = KnowledgeGraph.load(project / paths.GRAPH)
-    retriever = PairRetriever(graph, encoder, **params.retrieve.model_dump())
+    senses = [Glossary(project / paths.GLOSSARY)] if params.retrieve.definitions else []
+    retriever = PairRetriever(graph, encoder, senses=senses, **params.retrieve.model_dump())
     subgraphs, uncapped_sizes = retriever.retrieve(
         load_questions(project / paths.QUESTIONS), load_groundings(project / paths.GROUNDINGS)
     )

@@ -1,10 +1,10 @@
 """The `search` stage."""
 
-from kegcl.errors import KegclError
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kegcl import paths
+from kegcl.errors import KegclError
 from kegcl.knowledge._corpus import stored_corpus
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.params import Params
