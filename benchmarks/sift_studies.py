@@ -35,7 +35,7 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
     for name in claimed(list(RUNS), only):
         params, result = run_params(name, data), RESULTS / f"{name}.json"
         settings = params.model_dump(exclude={"sources", "download"})
-        if result.exists() and json.loads(result.read_bytes())["params"] == settings:
+        if result.exists() and _is_of(result, params):
             continue
         print(f"Running {name}", flush=True)
         stages, metrics = RUNS[name].stages, RUNS[name].metrics
@@ -47,6 +47,12 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
             found |= {"intervals": _parser_intervals(params)} if metrics == "parser" else {}
         write_json(result, _FORMAT | {"params": settings, "hardware": hardware()} | found)
     write_tables(data)
+
+
+def _is_of(result: Path, params: SiftParams) -> bool:
+    """A key that is newer than the result counts with its default."""
+    stored = json.loads(result.read_bytes())["params"]
+    return SiftParams(**stored, sources=params.sources, download=params.download) == params
 
 
 def _predictions() -> dict[str, Any]:

@@ -34,7 +34,7 @@ def starting_files() -> dict[str, bytes]:
     copies = _copies("data/sample/**/*", "metrics/*", "data/empty-glossary.csv")
     del copies["metrics/citation.json"]  # a result of ours, and no baseline of the sample's
     copies |= _copies("pipelines/*/params.yaml", "data/citation/example/*")
-    copies |= _copies("data/sift/sample/**/*", "metrics/sift/eval.json")
+    copies |= _copies("data/sift/sample/**/*", "metrics/sift/eval.json", "metrics/sift/run.json")
     return {"params.yaml": preset_text("sample").encode()} | copies
 
 

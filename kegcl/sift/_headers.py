@@ -49,3 +49,5 @@ class LabelerHeader(_Header):
     text_count: int
     #: For regression, the training labels' mean and spread. The model works in units of these.
     scale: tuple[float, float]
+    #: Whether each text ends a line, for a decoder, whose tokenizer marks no ends.
+    lines: bool = False

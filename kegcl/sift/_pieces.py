@@ -35,8 +35,16 @@ class Pieces(NamedTuple):
         return np.column_stack([first + (own[0] if len(own) else 0), count])
 
 
-def tokenize(tokenizer: Any, rows: Sequence[Sequence[str]], *, limit: int) -> list[Pieces]:
-    """Each row is one text or two. Over `limit`, the longer loses its end."""
+def tokenize(
+    tokenizer: Any, rows: Sequence[Sequence[str]], *, limit: int, lines: bool = False
+) -> list[Pieces]:
+    """Each row is one text or two. Over `limit`, the longer loses its end.
+
+    With `lines`, a line break follows each text.
+    """
+    if lines and rows:
+        end = tokenizer("\n", add_special_tokens=False)["input_ids"][-1]
+        return [_ended(each, end) for each in tokenize(tokenizer, rows, limit=limit - len(rows[0]))]
     pieces = []
     for start in range(0, len(rows), _TEXTS_AT_ONCE):
         columns = map(list, zip(*rows[start : start + _TEXTS_AT_ONCE], strict=True))
@@ -46,6 +54,17 @@ def tokenize(tokenizer: Any, rows: Sequence[Sequence[str]], *, limit: int) -> li
             ids, types, offsets, owner = arrays
             pieces.append(Pieces(ids, types, offsets, owner, bool(each.overflowing)))
     return pieces
+
+
+def _ended(pieces: Pieces, end: int) -> Pieces:
+    after = np.flatnonzero((pieces.text >= 0) & (np.diff(pieces.text, append=-1) != 0)) + 1
+    return Pieces(
+        np.insert(pieces.ids, after, end),
+        np.insert(pieces.types, after, pieces.types[after - 1]),
+        np.insert(pieces.offsets, after, 0, axis=0),
+        np.insert(pieces.text, after, -1),
+        pieces.is_cut,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

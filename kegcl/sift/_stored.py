@@ -30,5 +30,9 @@ class Stored:
         stored = cls(header, stored_encoder(language_model_folder(folder)), tokenizer)
         load_weights(folder, stored.model)
         stored.model.to(_usable_device(device)).eval()
+        stored._after_loading()
         use_onednn(stored.model.text)
         return stored
+
+    def _after_loading(self) -> None:
+        """What makes it quicker at inference."""

@@ -77,8 +77,10 @@ class Encoder(Section):
 
 
 class TaskEncoder(Encoder):
-    pooling: Annotated[Literal["first", "mean"], ANY_CASE]
+    pooling: Annotated[Literal["first", "mean", "last"], ANY_CASE]
     max_tokens: Annotated[int, Field(ge=8)]
+    frozen_layers: Annotated[int, Field(ge=0)] = 0
+    lora_rank: Count | None = None
 
 
 class ParserParams(Section):
@@ -104,6 +106,7 @@ class GraphSide(Section):
     dropout: Share
     learning_rate: Positive
     light_weight: Share
+    shuffled: bool = False
 
 
 class Analyses(Section):

@@ -10,6 +10,7 @@ PARSES = Path("data/sift/parses/parses.parquet")
 MODEL = Path("data/sift/model")
 PREDICTIONS = Path("data/sift/predictions/predictions.parquet")
 METRICS = Path("metrics/sift")
+_RUN_RECORD = METRICS / "run.json"
 
 #: Within a model's folder.
 OWN_PARSER = "parser"

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 
+from kegcl.errors import KegclError
 from kegcl.text._families import is_decoder
 from kegcl.text._packing import directed_states
 
@@ -61,7 +62,21 @@ class TextEncoder(nn.Module):
         """Fix every weight, and learn a low-rank change to each linear layer above the lowest."""
         from kegcl.text._adapters import add_adapters
 
-        add_adapters(self.lm, self._layers()[frozen_layers:] if frozen_layers else self.lm, rank)
+        if not (part := self._layers()[frozen_layers:] if frozen_layers else self.lm):
+            raise ValueError("lm.frozen_layers leaves no layer to adapt")
+        add_adapters(self.lm, part, rank)
+
+    def _limit_training(self, lora_rank: int | None, frozen_layers: int) -> None:
+        """As the parameters of these names say."""
+        try:
+            if lora_rank:
+                self._adapt(lora_rank, frozen_layers=frozen_layers)
+            elif frozen_layers:
+                self.freeze_lowest(frozen_layers)
+        except ValueError as error:
+            raise KegclError(
+                f"lm.{'lora_rank' if lora_rank else 'frozen_layers'}: {error}"
+            ) from None
 
     def _arrange_for_bfloat16(self, device: torch.device, *, adapted: bool, packed: bool) -> None:
         """Before training in it."""

@@ -89,6 +89,7 @@ stages:
       - data/sift/predictions: {cache: false}
     metrics:
       - metrics/sift/eval.json: {cache: false}
+      - metrics/sift/run.json: {cache: false}  # for `kegcl compare --sift`
 
   hans:
     wdir: ../..

@@ -136,3 +136,33 @@ def test_cuda_equals_the_cpu(tiny_lm):
     expected = labeler.outputs(data := labeler.data(examples, PARSES))
     labeler.model.cuda()
     assert labeler.outputs(data) == pytest.approx(expected, abs=1e-4)
+
+
+def test_shuffled_graphs_keep_their_words_shape_and_labels_and_change_who_is_linked(tiny_lm):
+    examples = [Example(str(at), "train", [text], "a", [], "") for at, text in enumerate(PARSES)]
+
+    def batch(order, **changes):
+        params = tiny_params(tiny_lm, **changes)
+        labeler = Labeler.new(Task(examples, ["a", "b"], ["accuracy"]), PARSES, params)
+        return labeler.data([examples[at] for at in order], PARSES).batch(np.arange(len(order)))
+
+    usual, shuffled = batch([0, 1, 3]), batch([0, 1, 3], graph={"shuffled": True})
+    assert torch.equal(usual.arcs, shuffled.arcs)
+    assert torch.equal(usual.pieces.input_ids, shuffled.pieces.input_ids)
+    assert sorted(usual.pieces.piece.tolist()) == sorted(shuffled.pieces.piece.tolist())
+    assert not torch.equal(usual.pieces.piece, shuffled.pieces.piece)
+    alone = batch([0], graph={"shuffled": True}).pieces.piece
+    assert torch.equal(alone, shuffled.pieces.piece[: len(alone)])
+
+
+def test_a_decoder_reads_each_text_as_a_line_and_nodes_keep_their_pieces(tiny_decoder):
+    tokenizer = load_tokenizer(str(tiny_decoder), parameter="lm")
+    whole, cut = (tokenize(tokenizer, [["cats", CATS]], limit=at, lines=True)[0] for at in (99, 12))
+    assert [tokenizer.decode(each.ids) for each in (whole, cut)] == [
+        f"cats\n{CATS}\n",
+        "cats\ncats e\n",
+    ]
+    found = [
+        tokenizer.decode(whole.ids[at : at + n]) for at, n in whole.ranges(1, PARSES[CATS].spans)
+    ]
+    assert found == CATS.split()

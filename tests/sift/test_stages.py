@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 from safetensors.numpy import load_file, save_file
+from safetensors.torch import load_file as torch_load_file
 
 import kegcl.sift
 from kegcl.errors import KegclError
@@ -19,6 +20,7 @@ from kegcl.sift._graphs.parse_files import read_parse_file
 from kegcl.sift._graphs.parses import load_parses
 from kegcl.sift.params import PARAMS_FILE, load_sift_params
 from kegcl.sift.presets import load_sift_preset, sift_preset_text
+from kegcl.text._pretrained import load_encoder
 from tests.commands import kegcl_in
 from tests.factories import write_files
 from tests.imports import ROOT
@@ -254,3 +256,28 @@ def test_official_files_are_downloaded_once(tmp_path, server, waits):
         run_sift(tmp_path, load_sift_preset("cpu", changes | {"task": "cola"}), "download")
     with pytest.raises(KegclError, match="raw/dm: holds no treebank"):
         run_sift(tmp_path, load_sift_preset("cpu", changes), "train_parser")
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_adapters_train_alone_and_the_stored_model_labels_as_it_was_validated(
+    trained, tmp_path, tiny_decoder, tiny_lm, precision
+):
+    lm = {"name": str(tiny_decoder), "pooling": "last"} if precision == "float32" else {}
+    lm |= {"lora_rank": 2, "frozen_layers": 1, "learning_rate": 0.01}
+    params = tiny_params(tiny_lm, lm=lm, train={"precision": precision})
+    folder = run_sift(shutil.copytree(trained, tmp_path / "copy"), params, "train evaluate")
+    validated = pd.read_csv(folder / paths.METRICS / "dev_curve.csv").dev_loss[0]
+    assert metrics(folder, "eval")["dev"]["loss"] == pytest.approx(
+        validated, abs=1e-3 if lm.get("name") else 0.02
+    )
+    stored = torch_load_file(folder / paths.MODEL / "model.safetensors")
+    first = load_encoder(params.lm.name, parameter="lm").state_dict()
+    for name, weight in stored.items():
+        if "lora_B" in name:
+            assert weight.any()
+        elif name.startswith("text.lm.") and "lora_" not in name and "pooler" not in name:
+            original = first[name.removeprefix("text.lm.").replace(".base_layer", "")]
+            assert weight.equal(original.to(weight.dtype))
+    compared = json.loads(kegcl_in(folder, "compare", "--sift", "workspace", "--json").stdout)
+    accuracy = metrics(folder, "eval")["dev"]["accuracy"]
+    assert compared["groups"][0]["mean"] == pytest.approx(accuracy, abs=1e-4)

@@ -48,8 +48,10 @@ parser:
 
 lm:
   name: sentence-transformers/all-MiniLM-L6-v2
-  pooling: mean  # first or mean
+  pooling: mean  # first, mean or last
   max_tokens: 128
+  frozen_layers: 0
+  lora_rank: null  # a number trains low-rank adapters in place of the weights
   dropout: 0.0
   learning_rate: 1.0e-4
 
@@ -60,6 +62,7 @@ graph:
   dropout: 0.1
   learning_rate: 1.0e-3
   light_weight: 0.2
+  shuffled: false  # a control: the words of each graph trade places
 
 train:
   epochs: 3

@@ -225,16 +225,10 @@ def _text_encoder(lm: Any, params: ModelParams) -> TextEncoder:
     if params.lm.frozen:
         encoder.freeze()
         return encoder
-    try:
-        if params.lm.lora_rank:
-            key = "lm.lora_rank"
-            encoder._adapt(params.lm.lora_rank, frozen_layers=params.lm.frozen_layers)
-        elif params.lm.frozen_layers:
-            key = "lm.frozen_layers"
-            encoder.freeze_lowest(params.lm.frozen_layers)
-        if params.lm.gradient_checkpointing:
-            key = "lm.gradient_checkpointing"
+    encoder._limit_training(params.lm.lora_rank, params.lm.frozen_layers)
+    if params.lm.gradient_checkpointing:
+        try:
             encoder.recompute_activations()
-    except ValueError as error:
-        raise KegclError(f"{key}: {error}") from None
+        except ValueError as error:
+            raise KegclError(f"lm.gradient_checkpointing: {error}") from None
     return encoder

@@ -1,5 +1,6 @@
 """A task's examples as tensors."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -54,6 +55,7 @@ class TaskData:
     """Rows of one or two texts. Without `parses`, their graphs are empty.
 
     Arcs with a label outside `relations` are left out, and then the nodes that have no arc.
+    With `shuffle_seed`, a graph's words trade places, and its shape and labels stay.
     """
 
     def __init__(
@@ -65,10 +67,12 @@ class TaskData:
         relations: Sequence[str],
         tokenizer: Any,
         limit: int,
+        lines: bool = False,
+        shuffle_seed: int | None = None,
     ) -> None:
         self.targets, self._pad_id = targets, tokenizer.pad_token_id or 0
         self._has_graphs = parses is not None
-        self._pieces = tokenize(tokenizer, rows, limit=limit)
+        self._pieces = tokenize(tokenizer, rows, limit=limit, lines=lines)
         number, nothing = {label: at for at, label in enumerate(relations)}, Parse("", [], [], [])
         self._graphs = [
             [
@@ -77,6 +81,12 @@ class TaskData:
             ]
             for row, pieces in zip(rows, self._pieces, strict=True)
         ]
+        if shuffle_seed is not None:
+            for row, graphs in zip(rows, self._graphs, strict=True):
+                for text, graph in zip(row, graphs, strict=True):
+                    # By its text, so that a sentence has one graph wherever it stands.
+                    draw = np.random.default_rng([shuffle_seed, zlib.crc32(text.encode())])
+                    draw.shuffle(graph.ranges)
 
     def shares(self) -> dict[str, float]:
         """Of examples that lost their end to the limit, and of texts whose graph is empty."""

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 
+from kegcl._runtime.hardware import best_device, uses_bfloat16
 from kegcl._runtime.messages import progress
 from kegcl.errors import KegclError
 from kegcl.sift._data.tasks import Example, Task
@@ -16,7 +17,7 @@ from kegcl.sift._modeling.metrics import METRICS
 from kegcl.sift._modeling.model import SiftModel, task_loss
 from kegcl.sift._stored import Stored
 from kegcl.sift.params import LabelerParams
-from kegcl.text._families import require_pooling
+from kegcl.text._families import is_decoder, require_pooling
 from kegcl.text._pretrained import load_encoder, load_tokenizer, token_limit
 from kegcl.training.checkpoints import Checkpoints
 from kegcl.training.history import History
@@ -46,6 +47,9 @@ class Labeler(Stored):
             raise KegclError(f"lm.max_tokens: {name} takes {limit} tokens at most")
         texts = [text for each in train for text in each.texts] if params.formalism else []
         values = np.array([0.0] if task.classes else [each.label for each in train], float)
+        torch.manual_seed(params.seed)
+        lm = load_encoder(name, parameter="lm.name", dropout=params.lm.dropout)
+        require_pooling(lm.config, name, params.lm.pooling, others="last or mean")
         header = LabelerHeader(
             params=LabelerParams(
                 **{key: getattr(params, key) for key in LabelerParams.model_fields}
@@ -55,10 +59,8 @@ class Labeler(Stored):
             relations=sorted({arc.label for text in texts for arc in parses[text].arcs}),
             text_count=task.text_count,
             scale=(values.mean(), values.std() or 1.0),
+            lines=is_decoder(lm.config),
         )
-        torch.manual_seed(params.seed)
-        lm = load_encoder(name, parameter="lm.name", dropout=params.lm.dropout)
-        require_pooling(lm.config, name, params.lm.pooling)
         return cls(header, lm, load_tokenizer(name, parameter="lm.name"))
 
     def train(
@@ -67,6 +69,8 @@ class Labeler(Stored):
         """Keep the epoch with the best dev score. Test examples play no part."""
         params, train, dev = self.header.params, task.split("train"), task.split("dev")
         dev_data = self.data(dev, parses)
+        if params.lm.lora_rank and uses_bfloat16(params.train.precision, device := best_device()):
+            self.model.text._arrange_for_bfloat16(device, adapted=True, packed=False)
         return fit(
             self.model,
             self.data(train, parses, to_train=True),
@@ -90,7 +94,15 @@ class Labeler(Stored):
             relations=self.header.relations,
             tokenizer=self._tokenizer,
             limit=params.lm.max_tokens,
+            lines=self.header.lines,
+            shuffle_seed=params.seed if params.graph.shuffled else None,
         )
+
+    def _after_loading(self) -> None:
+        if self.header.params.lm.lora_rank:
+            from kegcl.text._adapters import merge_adapters
+
+            merge_adapters(self.model.text.lm)
 
     @torch.no_grad()
     def outputs(self, data: TaskData) -> np.ndarray:

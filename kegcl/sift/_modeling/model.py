@@ -82,6 +82,8 @@ class SiftModel(nn.Module):
         super().__init__()
         self._params, self._relation_count = params, max(1, relation_count)
         self.text = TextEncoder(lm, pooling=params.lm.pooling)
+        with torch.random.fork_rng([]):  # so that adapters change no other first weight
+            self.text._limit_training(params.lm.lora_rank, params.lm.frozen_layers)
         self.dropout = nn.Dropout(params.graph.dropout)
         width, outputs = self.text.width, max(1, class_count)
         graph_width = text_count * params.graph.width
