@@ -34,8 +34,11 @@ def write_table(
         write_text(path, "".join(lines))
     else:
         rows = [list(row.values()) for row in table.select(list(csv_columns)).to_pylist()]
-        lines = (",".join(map(_cell, row)) for row in [list(csv_columns)] * csv_header + rows)
-        write_text(path, "".join(f"{line}\n" for line in lines))
+        write_text(path, csv_text([list(csv_columns)] * csv_header + rows))
+
+
+def csv_text(rows: Sequence[Sequence[str]]) -> str:
+    return "".join(",".join(map(_cell, row)) + "\n" for row in rows)
 
 
 def _cell(text: str) -> str:

@@ -396,23 +396,53 @@ def compare(
         typer.Option(dir_okay=False, help="Also draw the comparison, as .png, .svg or .pdf."),
     ] = None,
     as_json: JsonFlag = False,
+    table: Annotated[
+        list[Path] | None,
+        typer.Option(
+            dir_okay=False, help="Also write dev and test side by side, as .md, .tex or .csv."
+        ),
+    ] = None,
+    name: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RUN=NAME", help="What to call the row that has this run."),
+    ] = None,
+    sift: Annotated[
+        bool, typer.Option("--sift", help="Take the SIFT pipeline's run of each revision.")
+    ] = False,
 ) -> None:
     """Compare runs over seeds: mean, spread, and the paired difference with its interval.
 
     Runs that differ only in `seed` form a group.
     """
-    from kegcl.cli._compare import comparison_json, comparison_lines
-    from kegcl.cli._runs import find_runs
-    from kegcl.qa._reporting.comparison import compare_runs, untrained_similarity
+    from kegcl.cli._compare import show_comparison
 
     with one_line_errors():
-        comparison = compare_runs(found := find_runs(runs or [], baseline), split=split)
-        untrained = untrained_similarity(found, split)
-        if plot:
-            from kegcl.qa._reporting.comparison_plot import draw_comparison
+        show_comparison(
+            runs or [],
+            baseline=baseline,
+            split=split,
+            labels=name or [],
+            tables=table or [],
+            plot=plot,
+            sift=sift,
+            as_json=as_json,
+        )
 
-            draw_comparison(comparison, plot)
-    if as_json:
-        show_json(comparison_json(comparison) | {"untrained_similarity": untrained})
-    else:
-        show_lines(comparison_lines(comparison, untrained))
+
+@app.command()
+def controls(
+    seeds: Annotated[int, typer.Option(min=1, max=100, help="Runs of each model.")] = 3,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PART", help="edges, fact-text, network, corpus, definitions or contrast."
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Train params.yaml's model with each part taken away, and say which parts help on dev."""
+    from kegcl.cli._controls import show_controls
+
+    with one_line_errors():
+        require_project()
+        show_controls(_PARAMS, seeds=seeds, only=only or [], as_json=as_json)

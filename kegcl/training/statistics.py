@@ -72,25 +72,27 @@ def paired_metric_difference(
     truth: np.ndarray,
     predictions: np.ndarray,
     baseline: np.ndarray,
+    *,
+    same_seeds: bool = True,
 ) -> Difference:
     """As `paired_difference`, for a `metric(truth, predicted)` that is no mean over examples.
 
-    Shapes: truth [examples]; predictions and baseline [seeds, examples], of the same seeds.
+    Shapes: truth [examples]; predictions and baseline [seeds, examples].
     """
-    random, (seeds, count) = np.random.default_rng(0), predictions.shape
+    random, (seeds, count), others = np.random.default_rng(0), predictions.shape, len(baseline)
 
-    def difference(rows: Iterable[int], at: np.ndarray) -> float:
-        return fmean(
-            metric(truth[at], predictions[row, at]) - metric(truth[at], baseline[row, at])
-            for row in rows
-        )
+    def mean(of: np.ndarray, rows: Iterable[int], at: np.ndarray) -> float:
+        return fmean(metric(truth[at], of[row, at]) for row in rows)
 
-    draws = [
-        difference(random.integers(0, seeds, [seeds]), random.integers(0, count, [count]))
-        for _ in range(_METRIC_DRAWS)
-    ]
-    low, high = np.quantile(draws, [0.025, 0.975]).tolist()
-    return Difference(difference(range(seeds), np.arange(count)), low, high)
+    def draw() -> float:
+        rows, at = random.integers(0, seeds, [seeds]), random.integers(0, count, [count])
+        of_baseline = rows if same_seeds else random.integers(0, others, [others])
+        return mean(predictions, rows, at) - mean(baseline, of_baseline, at)
+
+    low, high = np.quantile([draw() for _ in range(_METRIC_DRAWS)], [0.025, 0.975]).tolist()
+    every = np.arange(count)
+    found = mean(predictions, range(seeds), every) - mean(baseline, range(others), every)
+    return Difference(found, low, high)
 
 
 def beats_guessing(accuracy: float, chances: Sequence[float], *, attempts: int = 1) -> bool:

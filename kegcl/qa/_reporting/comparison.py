@@ -1,18 +1,35 @@
 """Comparing groups of runs that differ only in their seeds."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from kegcl._io.param_files import flat
 from kegcl.errors import KegclError
+from kegcl.params import ModelParams
 from kegcl.qa._modeling.run_records import RunRecord
-from kegcl.training.statistics import Difference, paired_difference
+from kegcl.training.statistics import Difference, paired_difference, paired_metric_difference
 
 _VALUE_WIDTH, _LABEL_WIDTH = 28, 90
+_STORES = {
+    "sources.conceptnet": "graph",
+    "sources.wiktionary": "glossary",
+    "sources.corpus": "corpus",
+}
+
+
+class Measured(NamedTuple):
+    """What a run has in place of `Marks`, where its metric is no mean over examples."""
+
+    questions: str
+    name: str
+    metric: Callable[[np.ndarray, np.ndarray], float]
+    truth: tuple[float, ...]
+    predicted: tuple[float, ...]
 
 
 class Group(NamedTuple):
@@ -52,11 +69,31 @@ def compare_runs(runs: Sequence[RunRecord], *, split: str = "dev") -> Comparison
         for each in summaries
     ]
     named[0] = named[0]._replace(label=f"baseline {named[0].label}".rstrip())
-    return Comparison(runs[0].params.dataset, split, len(runs[0].splits[split].correct), named)
+    return Comparison(_dataset(runs[0]), split, len(_values(runs[0], split)), named)
+
+
+def with_names(
+    comparison: Comparison, runs: Sequence[RunRecord], names: Mapping[str, Sequence[RunRecord]]
+) -> Comparison:
+    """Each name becomes the label of the group that has its runs."""
+    groups = list(comparison.groups)
+    for name, meant in names.items():
+        alike = {run.name for run in runs if any(_is_repeat(run, each) for each in meant)}
+        rows = [at for at, group in enumerate(groups) if alike & {*group.runs}]
+        if len(rows) != 1:
+            raise KegclError(f"--name: the runs for {name!r} are in {len(rows)} rows, not in one")
+        groups[rows[0]] = groups[rows[0]]._replace(label=name)
+    return comparison._replace(groups=groups)
+
+
+def metric_name(runs: Sequence[RunRecord], split: str) -> str:
+    return getattr(runs[0].splits[split], "name", "accuracy")
 
 
 def untrained_similarity(runs: Sequence[RunRecord], split: str) -> float | None:
     """Under the baseline's sentence encoder, if any run with that encoder recorded it."""
+    if not isinstance(runs[0].params, ModelParams):
+        return None
     alike = (
         run
         for run in runs
@@ -71,9 +108,12 @@ def _check_questions(runs: Sequence[RunRecord], split: str) -> None:
         if split not in run.splits:
             raise KegclError(f"{run.name} has no {split} questions with answers")
         own, first = run.splits[split], runs[0].splits[split]
-        if (own.questions, len(own.correct)) != (first.questions, len(first.correct)):
+        if (own.questions, len(_values(run, split))) != (
+            first.questions,
+            len(_values(runs[0], split)),
+        ):
             raise KegclError(
-                f"{run.name} ({run.params.dataset}) and {runs[0].name} ({runs[0].params.dataset}) "
+                f"{run.name} ({_dataset(run)}) and {runs[0].name} ({_dataset(runs[0])}) "
                 f"have different {split} questions; name the runs to compare"
             )
 
@@ -82,7 +122,7 @@ def _grouped(runs: Sequence[RunRecord]) -> list[list[RunRecord]]:
     """A run joins the first group of its parameters that lacks its seed. Repeats count once."""
     groups: list[list[RunRecord]] = []
     for at, run in enumerate(runs):
-        if any(run._replace(name=earlier.name) == earlier for earlier in runs[:at]):
+        if any(_is_repeat(run, earlier) for earlier in runs[:at]):
             continue
         for group in groups:
             if _settings(group[0]) == _settings(run) and run.params.seed not in _seeds(group):
@@ -97,9 +137,14 @@ def _summary(group: list[RunRecord], baseline: list[RunRecord], split: str) -> G
     marks, usual = _marks(group, split), _settings(baseline[0])
     changes = {key: value for key, value in _settings(group[0]).items() if value != usual.get(key)}
     accuracies, difference = marks.mean(axis=1).tolist(), None
+    paired: Callable[..., Difference] = paired_difference
+    if isinstance(found := cast(Any, group[0].splits[split]), Measured):
+        truth = np.array(found.truth)
+        accuracies = [found.metric(truth, each) for each in marks]
+        paired = partial(paired_metric_difference, found.metric, truth)
     if group is not baseline:
         same_seeds = _seeds(group) == _seeds(baseline)
-        difference = paired_difference(marks, _marks(baseline, split), same_seeds=same_seeds)
+        difference = paired(marks, _marks(baseline, split), same_seeds=same_seeds)
     return Group(
         label=_label(changes, usual),
         changes=changes,
@@ -117,7 +162,23 @@ def _seeds(group: list[RunRecord]) -> list[int]:
 
 
 def _marks(group: list[RunRecord], split: str) -> np.ndarray:
-    return np.array([[mark == "1" for mark in run.splits[split].correct] for run in group], float)
+    return np.array([_values(run, split) for run in group])
+
+
+def _values(run: RunRecord, split: str) -> Sequence[float]:
+    """For each question, whether it was right, or else what was predicted."""
+    found: Any = run.splits[split]
+    return found.predicted if isinstance(found, Measured) else [*map(float, found.correct)]
+
+
+def _dataset(run: RunRecord) -> str:
+    """A run of SIFT has its own kind of parameters."""
+    params: Any = run.params
+    return params.dataset if isinstance(params, ModelParams) else params.task
+
+
+def _is_repeat(run: RunRecord, other: RunRecord) -> bool:
+    return run._replace(name=other.name) == other
 
 
 def _settings(run: RunRecord) -> dict[str, Any]:
@@ -132,6 +193,7 @@ def _label(changes: dict[str, Any], usual: dict[str, Any]) -> str:
             key.startswith(("knowledge.", "graph.edges", "graph.noise")) for key in changes
         ),
         "sources.wiktionary": "knowledge.columns" in changes,
+        "sources.corpus": "context.sentences" in changes,
     }
     if "sources.format" in changes:
         is_explained = dict.fromkeys(is_explained, True)
@@ -144,7 +206,7 @@ def _change(key: str, value: Any, usual: Any) -> str:
     if key == "sources.format":
         return f"preprocessing of model format {value}"
     if key.startswith("sources."):
-        return f"another {'graph' if key.endswith('conceptnet') else 'glossary'} ({value})"
+        return f"another {_STORES.get(key, 'source')} ({value})"
     text = _as_typed(value)
     if isinstance(value, list) and len(text) > _VALUE_WIDTH:
         steps = [f"+{each}" for each in value if each not in usual]

@@ -16,7 +16,7 @@ _BLUE, _GREY = "#1d6fb8", "#8a929c"
 _METADATA: dict[str, Any] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
-def draw_comparison(comparison: Comparison, path: Path) -> None:
+def draw_comparison(comparison: Comparison, path: Path, metric: str = "accuracy") -> None:
     if (suffix := path.suffix.lower()) not in _METADATA:
         raise InputError(path, f"the plot's name must end in one of {', '.join(_METADATA)}")
     # A dollar sign in a name is not mathematics.
@@ -24,10 +24,12 @@ def draw_comparison(comparison: Comparison, path: Path) -> None:
         matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "kegcl"}),
         atomic_path(path) as scratch,
     ):
-        _figure(comparison).savefig(scratch, format=suffix[1:], dpi=120, metadata=_METADATA[suffix])
+        _figure(comparison, metric).savefig(
+            scratch, format=suffix[1:], dpi=120, metadata=_METADATA[suffix]
+        )
 
 
-def _figure(comparison: Comparison) -> Figure:
+def _figure(comparison: Comparison, metric: str) -> Figure:
     groups = comparison.groups
     labels = [textwrap.fill(printable(group.label), 44) for group in groups]
     lines = max(label.count("\n") for label in labels)
@@ -45,7 +47,7 @@ def _figure(comparison: Comparison) -> Figure:
     difference.axvline(0, color="black", linewidth=0.8)
     accuracy.set_yticks(range(len(groups)), labels)
     accuracy.set_ylim(len(groups) - 0.5, -0.5)
-    accuracy.set_xlabel(f"{comparison.dataset} {comparison.split} accuracy, %: seeds and mean")
+    accuracy.set_xlabel(f"{comparison.dataset} {comparison.split} {metric}, %: seeds and mean")
     difference.set_xlabel("points above the baseline, with 95% interval")
     for axes in (accuracy, difference):
         axes.spines[["top", "right", "left"]].set_visible(False)
