@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 from scipy import sparse
 
 from kegcl.knowledge._linking.function_words import FUNCTION_WORDS
@@ -10,11 +11,12 @@ from kegcl.knowledge._linking.lexicon import lemma_table
 from kegcl.knowledge._linking.tokens import folded
 
 _K1, _B = 1.2, 0.75
+_BETWEEN_WORDS = r"[^\pL\pN\pM]+"
 
 
 def index_words(texts: pa.ChunkedArray) -> tuple[list[str], dict[str, np.ndarray]]:
     """The terms, and for each the texts that have it with its weight in them."""
-    pieces = _pieces(texts.combine_chunks())
+    pieces = pc.split_pattern_regex(texts.combine_chunks(), _BETWEEN_WORDS)
     spelt = pieces.flatten().dictionary_encode()
     terms = pa.array(
         list(map(_term, spelt.dictionary.to_pylist())), pa.string()
@@ -32,7 +34,8 @@ def index_words(texts: pa.ChunkedArray) -> tuple[list[str], dict[str, np.ndarray
 
 
 def text_terms(text: str) -> list[str]:
-    return list(filter(None, map(_term, _pieces(pa.array([text]))[0].as_py())))
+    # Arrow would compile the pattern for each query, which takes longer than the search.
+    return list(filter(None, map(_term, regex.split(_BETWEEN_WORDS, text))))
 
 
 class WordIndex:
@@ -55,10 +58,6 @@ class WordIndex:
 
 def _rarity(found_in: np.ndarray | np.float64, count: int) -> np.ndarray:
     return np.log1p((count - found_in + 0.5) / (found_in + 0.5))
-
-
-def _pieces(texts: pa.Array) -> pa.Array:
-    return pc.split_pattern_regex(texts, r"[^\pL\pN\pM]+")
 
 
 def _term(word: str) -> str | None:

@@ -27,7 +27,8 @@ def search(params: Params, project: Path = Path(), *, device: "Device" = None) -
 
         graph = KnowledgeGraph.load(project / paths.GRAPH)
         grounder = Grounder(params, graph, WordSplitter(params.ground.spacy_pipeline))
-        encoder = SentenceEncoder(params.sentence_encoder.name, device=device)
+        name, precision = params.sentence_encoder.name, params.sentence_encoder.precision
+        encoder = SentenceEncoder(name, device=device, _precision=precision)
         finder = SentenceFinder(corpus, encoder, grounder, params.context)
         found = finder.find(load_questions(project / paths.QUESTIONS))
         if not found.texts:
