@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from spacy.lang.en.stop_words import STOP_WORDS
@@ -43,7 +43,7 @@ class Lexicon:
             for form, lemmas in listed.items():
                 for lemma in lemmas:
                     self._irregular_forms[lemma].append(form)
-        self.inflections = cache(self._inflections)
+        self.inflections = lru_cache(1 << 17)(self._inflections)
 
     def base_parts(self, word: str) -> list[str]:
         """The parts of speech in which the word is itself a lemma."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 import spacy
@@ -13,6 +12,8 @@ from kegcl.knowledge._linking.lexicon import lemma_table
 # Lemmas need neither, and they take most of a pipeline's time.
 _UNUSED = ["parser", "ner"]
 _LONG_RUN, _SYMBOL = re.compile(r"\S{200,}"), re.compile(r"[\W_]")
+# spaCy remembers every word that it meets, and a server meets new ones without end.
+_MOST_NEW_WORDS = 100_000
 
 
 class Word(NamedTuple):
@@ -31,22 +32,25 @@ class WordSplitter:
     """spaCy's English tokenizer with look-up lemmas ("blank"), or an installed pipeline."""
 
     def __init__(self, pipeline: str) -> None:
+        self._load = lambda: (
+            spacy.blank("en") if pipeline == "blank" else spacy.load(pipeline, exclude=_UNUSED)
+        )
         try:
-            self._nlp = (
-                spacy.blank("en") if pipeline == "blank" else spacy.load(pipeline, exclude=_UNUSED)
-            )
+            self._nlp = self._load()
         except OSError:
             raise KegclError(
                 f"ground.spacy_pipeline: {pipeline} is not installed; "
                 "install it, or use `blank`, which needs no download"
             ) from None
-        self._lookup = cache(lambda word: lemma_table().get(word, word))
+        self._most_words = len(self._nlp.vocab) + _MOST_NEW_WORDS
 
     def lemma(self, word: str) -> str:
         """The lemma of a lower-case word out of context."""
-        return self._lookup(word)
+        return lemma_table().get(word, word)
 
     def split(self, texts: Iterable[str]) -> Iterator[list[Word]]:
+        if len(self._nlp.vocab) > self._most_words:
+            self._nlp = self._load()
         for doc in self._nlp.pipe(map(_without_long_runs, texts)):
             words, follows_break = [], False
             for token in doc:
