@@ -285,6 +285,7 @@ class GraphParams(Section):
 class ScorerParams(Section):
     width: Count
     dropout: Share
+    calibrated: bool = False
 
 
 class AugmentParams(Section):

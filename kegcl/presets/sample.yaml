@@ -84,6 +84,7 @@ graph:
 scorer:
   width: 200
   dropout: 0.1
+  calibrated: true  # fit a temperature on dev after training, which changes no answer
 
 augment:
   node_drop: 0.2

@@ -80,6 +80,8 @@ class KegclModel(nn.Module):
             hidden_width=params.scorer.width,
             dropout=params.scorer.dropout,
         )
+        #: What every score is divided by. It is 1 until training has ended.
+        self._temperature = nn.Buffer(torch.ones(())) if params.scorer.calibrated else None
 
     def learning_rates(self) -> list[tuple[nn.Module, float]]:
         """The pretrained part learns at its own rate, and all new parts at the graph side's."""
@@ -208,7 +210,8 @@ class KegclModel(nn.Module):
         views, more = [], {"_tokens": states, "_keep_question": self.params.augment.keep_question}
         if self.reasoner:
             views = self.reasoner(z, graphs, augmentation, edge_weight, **more)
-        return self.scorer(torch.cat([z, *views[:1]], dim=1)), views
+        scores = self.scorer(torch.cat([z, *views[:1]], dim=1))
+        return scores if self._temperature is None else scores / self._temperature, views
 
 
 def projection_head(in_width: int, width: int) -> nn.Module:

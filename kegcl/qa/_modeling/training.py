@@ -15,8 +15,9 @@ from kegcl._runtime.hardware import Device, _usable_device, uses_bfloat16
 from kegcl._runtime.messages import listed, warn
 from kegcl.errors import KegclError
 from kegcl.params import ModelParams
+from kegcl.qa._data.calibration import fitted_temperature
 from kegcl.qa._data.contexts import Contexts
-from kegcl.qa._data.predictions import summarize
+from kegcl.qa._data.predictions import Prediction, summarize
 from kegcl.qa._modeling.batches import Examples, batch_subgraphs
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.qa._modeling.model_folder import load_qa_model
@@ -88,6 +89,8 @@ def train_model(
     `model` is one from `new_model`, where the caller needed it first.
     """
     model = model or new_model(params, train)
+    if model._temperature is not None:
+        model._temperature.fill_(1)
     target = _usable_device(device)
     with explained_out_of_memory(memory_advice(params.train, _memory_savers(params))):
         precision = arrange(model, target)
@@ -97,13 +100,19 @@ def train_model(
             variety = _variety(model, dev)
     pretrain(model, _OwnPart(train), dev, precision=precision, device=device)
 
+    def scored() -> list[Prediction]:
+        with precision():
+            return predict(model, dev, batch_size=params.train.batch_size, together=True)
+
+    by_epoch: list[list[Prediction]] = []
+
     def validate() -> dict[str, float]:
         if layer := model._centering:  # each process has followed its own part of the last batch
             layer.load_state_dict(
                 from_first({key: at.cpu() for key, at in layer.state_dict().items()})
             )
-        with precision():
-            return summarize(predict(model, dev, batch_size=params.train.batch_size, together=True))
+        by_epoch.append(scored())
+        return summarize(by_epoch[-1])
 
     history = fit(
         model,
@@ -120,6 +129,10 @@ def train_model(
         # On a CPU, a worker would only take a core from the model.
         prefetch=target.type == "cuda",
     )
+    if model._temperature is not None:
+        # A run that was resumed may not have scored its best epoch itself.
+        best = history.best_epoch - 1 - (len(history.epochs) - len(by_epoch))
+        model._temperature.fill_(fitted_temperature(by_epoch[best] if best >= 0 else scored()))
     with precision():
         if _variety(model, dev) < _COLLAPSED * variety and not this_process().rank:
             warn(
@@ -140,7 +153,7 @@ def _load_start(model: KegclModel, folder: Path) -> None:
             f"train.start_from: that model knows the relations {listed(start.relations)}, "
             "and this graph has others. With graph.relations: words, a model takes any"
         )
-    # Only the head of `contrast.form: text` can be in one and not in the other.
+    # Only a temperature, or the head of `contrast.form: text`, can be in one and not the other.
     own, given = model.state_dict(), start.state_dict()
     model.load_state_dict({name: given.get(name, each) for name, each in own.items()})
 

@@ -183,7 +183,9 @@ def _is_repeat(run: RunRecord, other: RunRecord) -> bool:
 
 def _settings(run: RunRecord) -> dict[str, Any]:
     sources = {"sources": {"format": "1"} | run.sources}
-    return flat(run.params.model_dump(by_alias=True, exclude={"seed"}) | sources)
+    # A temperature changes no answer.
+    ignored: Any = {"seed": True, "scorer": {"calibrated"}}
+    return flat(run.params.model_dump(by_alias=True, exclude=ignored) | sources)
 
 
 def _label(changes: dict[str, Any], usual: dict[str, Any]) -> str:

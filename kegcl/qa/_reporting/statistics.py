@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
+from kegcl.qa._data.calibration import calibration_error, confidence_bins
 from kegcl.qa._data.findings import Evidence
 
 _NEGATION = re.compile(
@@ -16,7 +17,6 @@ _NEGATION = re.compile(
 )
 _NEGATIONS = ("no negation word", "negation word")
 _GROUNDINGS = ("all grounded", "a choice not grounded", "question not grounded")
-_BINS = 10
 
 
 class Traits(NamedTuple):
@@ -32,7 +32,7 @@ class Traits(NamedTuple):
         gap = 2 if not evidence.spans else any(not choice.spans for choice in evidence.choices)
         return cls(
             _NEGATIONS[bool(_NEGATION.search(evidence.text))],
-            float(np.mean([len(choice.facts) for choice in evidence.choices])),
+            float(np.mean([len(choice.facts) for choice in evidence.choices] or [0])),
             _GROUNDINGS[gap],
         )
 
@@ -73,11 +73,8 @@ def _size_range(least: int, most: int) -> str:
 
 
 def calibration(confidence: np.ndarray, correct: np.ndarray) -> dict[str, Any]:
-    """Ten bins of equal width. The error is Σ share · |accuracy − mean confidence| over them."""
-    place = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
     bins = [
-        {"confidence": float(confidence[place == each].mean())} | accuracy(correct[place == each])
-        for each in np.unique(place)
+        {"confidence": float(confidence[mask].mean())} | accuracy(correct[mask])
+        for mask in confidence_bins(confidence)
     ]
-    gaps = (each["questions"] * abs(each["accuracy"] - each["confidence"]) for each in bins)
-    return {"error": sum(gaps) / len(correct), "bins": bins}
+    return {"error": calibration_error(confidence, correct), "bins": bins}

@@ -9,6 +9,7 @@ from kegcl import paths
 from kegcl._runtime.hardware import Device
 from kegcl.params import Params
 from kegcl.qa._answering.answerer import Answerer
+from kegcl.qa._data.calibration import calibration_metrics
 from kegcl.qa._data.open_questions import load_open_questions
 from kegcl.qa._data.predictions import save_predictions, summarize
 from kegcl.qa._data.questions import UNLABELLED
@@ -62,6 +63,8 @@ def evaluate(params: Params, project: Path = Path(), *, device: Device = None) -
     on_dev = summarize(dev)
     on_test = summarize(test) if test else dict.fromkeys(on_dev)
     metrics = {"dev": on_dev, "test": on_test, "dev_without_concept": summarize(without_concept)}
+    if model._temperature is not None:
+        metrics["calibration"] = calibration_metrics(float(model._temperature), dev=dev, test=test)
     write_step_metrics(project, "eval", params, metrics)
     write_step_metrics(project, "baseline", params, {"untrained_similarity": baseline})
 
