@@ -26,3 +26,22 @@ def new_browser():
     browser = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
     browser.implicitly_wait(10)
     return browser
+
+
+def find(browser, selector):
+    return browser.find_element("css selector", selector)
+
+
+def of_all(browser, selector, expression="each.textContent"):
+    script = f"return [...document.querySelectorAll(arguments[0])].map((each) => {expression})"
+    return browser.execute_script(script, selector)
+
+
+def is_wider_than(browser, width, selector="html"):
+    """Whether it would scroll sideways on a screen of so many pixels."""
+    screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    try:
+        return any(of_all(browser, selector, "each.scrollWidth > each.clientWidth"))
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -224,3 +224,13 @@ def test_the_packaged_reader_follows_the_graph_and_gives_way_to_a_folder(tmp_pat
     (tmp_path / "reader").mkdir()
     with pytest.raises(KegclError, match="holds no trained model"):
         kegcl.load("reader", graph=FILMS)
+
+
+def test_the_report_covers_open_questions(project, tmp_path):
+    result = kegcl_in(project, "report", "--json", "-o", tmp_path / "report.html")
+    found, metrics = (
+        json.loads(result.stdout),
+        json.loads((project / "metrics/eval.json").read_bytes()),
+    )
+    assert found["questions"] == len(ROWS)
+    assert {key: found[key] for key in metrics["dev"]} == pytest.approx(metrics["dev"], abs=1e-4)

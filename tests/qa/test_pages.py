@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver.support.select import Select
 
 from kegcl.presets import preset_text
-from tests.browser import has_chromium, new_browser
+from tests.browser import find, has_chromium, is_wider_than, new_browser, of_all
 from tests.commands import kegcl_in
 from tests.factories import tiny_changes, tiny_params
 
@@ -37,15 +37,6 @@ def report(sample_run, tmp_path_factory):
     return path.as_uri(), figures
 
 
-def find(browser, selector):
-    return browser.find_element("css selector", selector)
-
-
-def of_all(browser, selector, expression="each.textContent"):
-    script = f"return [...document.querySelectorAll(arguments[0])].map((each) => {expression})"
-    return browser.execute_script(script, selector)
-
-
 def test_list_has_every_question_with_mistakes_first(browser, report, sample_run):
     browser.get(report[0])
     assert find(browser, "#accuracy").text == f"{report[1]['accuracy']:.1%}"
@@ -70,14 +61,86 @@ def test_search_and_filters(browser, report):
     find(browser, "#search").send_keys(" (.*")
     assert find(browser, "#count").text == "no question matches"
 
-    browser.get(report[0])
+    browser.get(f"{report[0]}#")
     for name, part in report[1]["slices"]["graph_size"].items():
         Select(find(browser, "#slice")).select_by_visible_text(name)
         Select(find(browser, "#outcome")).select_by_visible_text("right")
         assert of_all(browser, ".mark") == ["✓"] * round(part["accuracy"] * part["questions"])
 
 
-def test_drawing_shows_each_fact_and_stresses_the_paths(browser, sample_run, tmp_path):
+def test_search_finds_whole_words_and_whole_ids(browser, report, sample_run):
+    rows = pd.read_parquet(sample_run / "data/questions.parquet").query("split == 'dev'")
+    texts = rows.text + " " + rows.choices.str.join(" ")
+    assert texts.str.contains("hat").any()
+    for query, wanted in [
+        ("hat", texts.str.contains(r"\bhats?\b")),
+        ("what", texts.str.contains(r"(?i)\bwhat\b")),
+        (rows.id.iloc[3], rows.id == rows.id.iloc[3]),
+    ]:
+        browser.get(report[0])
+        find(browser, "#search").send_keys(query)
+        count = find(browser, "#count").text
+        assert count.endswith(f" of {wanted.sum()}" if wanted.any() else "no question matches")
+
+
+def test_the_address_keeps_the_question_and_back_restores_the_filters(browser, report):
+    browser.get(report[0])
+    find(browser, "#later").click()
+    find(browser, "#list > details:nth-child(3) > summary").click()
+    opened, link = (
+        find(browser, "details[open] .text").text,
+        find(browser, "details[open] a").get_attribute("href"),
+    )
+    browser.refresh()
+    assert find(browser, "details[open] .stem").text == opened
+    Select(find(browser, "#outcome")).select_by_visible_text("right")
+    assert {*of_all(browser, ".mark")} == {"✓"}
+    browser.back()
+    assert find(browser, "details[open] .stem").text == opened
+    assert (find(browser, "#outcome").get_attribute("value"), find(browser, "#count").text) == (
+        "",
+        "26\u201340 of 40",
+    )
+    browser.get("about:blank")
+    browser.get(link)
+    assert find(browser, "details[open] .stem").text == opened
+
+
+def test_on_a_phone_the_slices_show_their_numbers(browser, report):
+    browser.get(report[0])
+    assert not is_wider_than(browser, 320, "html, .scrolls:has(table)")
+
+
+def test_the_epoch_that_was_kept_is_shown_when_it_is_not_the_last(
+    browser, project, tiny_lm, run_stages, monkeypatch
+):
+    accuracies = iter([0.2, 0.9, 0.1])
+    monkeypatch.setattr(
+        "kegcl.qa._modeling.training.summarize",
+        lambda _: {"accuracy": next(accuracies), "loss": 1.0},
+    )
+    run_stages(
+        project, tiny_params(tiny_lm, train={"epochs": 3, "label_share": 0.1}), "train evaluate"
+    )
+    kegcl_in(project, "report")
+    browser.get((project / "report.html").as_uri())
+    assert find(browser, "#kept").text == "epoch 2 of 3 was kept"
+
+
+def ends(browser, selector):
+    titles = of_all(browser, f"{selector} > title")
+    return [(each.split(" —")[0], each.split("→ ")[1]) for each in titles]
+
+
+def assert_apart(boxes):
+    for a, b in combinations(boxes, 2):
+        sides = ("left", "right"), ("top", "bottom")
+        assert any(a[end] <= b[start] or b[end] <= a[start] for start, end in sides)
+
+
+def test_drawing_shows_each_fact_on_a_path_once_and_stresses_the_strongest(
+    browser, sample_run, tmp_path
+):
     question = "Where does a fish, a bird, a dog, a cat or a cow find water and food?"
     arguments = ["ask", question, "-c", "river", "-c", "farm animal", "-c", "kitchen", "--json"]
     result = kegcl_in(sample_run, *arguments, "--html", tmp_path / "a.html")
@@ -85,33 +148,33 @@ def test_drawing_shows_each_fact_and_stresses_the_paths(browser, sample_run, tmp
     stressed = 0
     for at, choice in enumerate(json.loads(result.stdout)["choices"], 1):
         find(browser, f".choice:nth-child({at})").click()
-        browser.execute_script("document.querySelector('.subgraph button')?.click()")
         kind = {node["concept"]: node["type"] for node in choice["nodes"]}
-        drawn = of_all(browser, ".node", "[each.firstChild.textContent, each.classList[1]]")
-        assert dict(drawn) == kind
-        assert len(set(of_all(browser, ".node rect", "getComputedStyle(each).fill"))) == len(
-            set(kind.values())
-        )
-
-        def ends(selector):
-            titles = of_all(browser, f"{selector} > title")
-            return sorted((each.split(" —")[0], each.split("→ ")[1]) for each in titles)
+        top = {(each["head"], each["tail"]) for path in choice["paths"] for each in path["facts"]}
+        assert set(ends(browser, ".fact.top")) == top
+        stressed, drawn = stressed + len(top), []
+        captions = of_all(browser, ".subgraph .quiet")
+        for _ in range(sum(int(each.rpartition(" ")[2] or 1) for each in captions)):
+            drawn += ends(browser, ".fact")
+            nodes = of_all(browser, ".node", "[each.firstChild.textContent, each.classList[1]]")
+            assert dict(nodes).items() <= kind.items()
+            assert "…" not in "".join(of_all(browser, ".graph text"))
+            assert find(browser, ".graph").size["height"] < 520
+            assert_apart(
+                of_all(browser, ".fact text, .node rect", "each.getBoundingClientRect().toJSON()")
+            )
+            browser.execute_script("document.querySelector('.subgraph .next')?.click()")
 
         facts = [(each["head"], each["tail"]) for each in choice["facts"]]
-        assert ends(".fact") == sorted(
-            each for each in facts if {*map(kind.get, each)} != {"bridge"}
-        )
-        top = {(each["head"], each["tail"]) for path in choice["paths"] for each in path["facts"]}
-        assert set(ends(".fact.top")) == top
-        stressed += len(top)
-
-        boxes = of_all(browser, ".fact text, .node rect", "each.getBoundingClientRect().toJSON()")
-        for a, b in combinations(boxes, 2):
-            apart = (
-                a[end] <= b[start] or b[end] <= a[start]
-                for start, end in (("left", "right"), ("top", "bottom"))
-            )
-            assert any(apart)
+        ahead = [each for each in facts if len({*map(kind.get, each)}) == 2]
+        reached = {
+            name: {kind[end] for each in ahead if name in each for end in each} for name in kind
+        }
+        on_a_path = [
+            each
+            for each in ahead
+            if all(kind[end] != "bridge" or len(reached[end]) == 3 for end in each)
+        ]
+        assert sorted(drawn) == sorted(on_a_path)
     assert stressed
 
 

@@ -29,10 +29,13 @@ def loss_figure(steps: pd.DataFrame) -> str:
     return _address(axes)
 
 
-def dev_figure(epochs: pd.DataFrame) -> str:
+def dev_figure(epochs: pd.DataFrame, kept: int) -> str:
     axes = _axes("epoch", "accuracy")
     loss = axes.twinx()
     axes.plot(epochs.epoch, epochs.dev_accuracy, "o-", color=_BLUE)
+    axes.axvline(kept, color=_GREY, linestyle=":")
+    above = axes.get_xaxis_transform()
+    axes.text(kept, 1.01, "kept", transform=above, ha="center", va="bottom", color="#5f6b78")
     loss.plot(epochs.epoch, epochs.dev_loss, "s--", color=_ORANGE, markersize=4)
     loss.spines["top"].set_visible(False)
     loss.set_ylabel("loss", color=_ORANGE)

@@ -30,22 +30,38 @@ def write_answer_page(path: Path, explanation: Explanation) -> None:
 
 
 def write_page(path: Path, name: str, **values: Any) -> None:
-    """Fill templates/`name`.html. The page may run its own script, and load nothing."""
+    write_text(path, page_text(name, **values))
+
+
+def page_text(name: str, *, connects: bool = False, **values: Any) -> str:
+    """Fill templates/`name`.html. It may run its own script, and load nothing.
+
+    A page that `connects` may call the server that it came from.
+    """
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_read), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["percent"] = "{:.1%}".format
-    script = "".join(_read(f"{each}.js") for each in ("elements", "drawing", "question", name))
+    parts = ("elements", "drawing", "question", name) * (_TEMPLATES / f"{name}.js").is_file()
+    script = "".join(_read(f"{each}.js") for each in parts)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     page = environment.get_template(f"{name}.html")
-    write_text(path, page.render(values, script=script, script_digest=digest))
+    return page.render(values, script=script, script_digest=digest, connects=connects)
 
 
 def packed(explanation: Explanation, right: int | None) -> str:
-    """Gzipped JSON in base 64, which question.js unpacks only when it is looked at."""
+    """Its `view` as gzipped JSON in base 64, which is unpacked only when it is looked at."""
+    text = json.dumps(view(explanation, right), separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+
+
+def view(explanation: Explanation, right: int | None) -> dict[str, Any]:
+    """What question.js shows."""
     answer, evidence = explanation.answer, explanation.evidence
     choices = list(map(_choice, evidence.choices, answer.probabilities, explanation.paths))
-    content = {
+    for choice, cited in zip(choices, explanation.sentences, strict=False):
+        choice["sentences"] = [(each.text, each.source, each.probability_without) for each in cited]
+    return {
         "text": evidence.text,
         "passage": answer.question.passage,
         "spans": [(span.start, span.end) for span in evidence.spans],
@@ -53,11 +69,8 @@ def packed(explanation: Explanation, right: int | None) -> str:
         "chosen": answer.index,
         "right": right,
         "choices": choices,
+        "unknown": explanation.unknown_words,
     }
-    for choice, cited in zip(choices, explanation.sentences, strict=False):
-        choice["sentences"] = [(each.text, each.source, each.probability_without) for each in cited]
-    text = json.dumps(content, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _choice(choice: ChoiceEvidence, probability: float, paths: list[FactPath]) -> dict[str, Any]:
@@ -68,13 +81,14 @@ def _choice(choice: ChoiceEvidence, probability: float, paths: list[FactPath]) -
         "text": choice.text,
         "probability": probability,
         "definition": _definition(choice.definition),
+        "grounded": bool(choice.spans),
         "nodes": [(each.concept, each.type) for each in choice.nodes],
         "facts": [
-            (node[fact.head], words[fact.relation], node[fact.tail]) for fact in choice.facts
+            (node[fact.head], words[fact.relation], node[fact.tail], fact.source)
+            for fact in choice.facts
         ],
         "paths": [
             {
-                "text": str(path),
                 "facts": list(map(choice.facts.index, path.facts)),
                 "without": path.probability_without,
             }

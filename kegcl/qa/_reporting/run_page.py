@@ -1,6 +1,9 @@
 """The report on a run."""
 
 import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +15,13 @@ from kegcl import paths
 from kegcl._runtime.messages import progress
 from kegcl.errors import KegclError
 from kegcl.qa._answering.explanation import explain
-from kegcl.qa._data.findings import OUT_OF_STEP
-from kegcl.qa._data.open_questions import load_open_questions
+from kegcl.qa._answering.results import Explanation
+from kegcl.qa._data.findings import OUT_OF_STEP, Evidence
+from kegcl.qa._data.open_questions import OpenQuestion, load_open_questions
 from kegcl.qa._data.predictions import Prediction, load_scores, summarize
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.scoring import untrained_accuracy
+from kegcl.qa._reading.typed_questions import checked_question
 from kegcl.qa._reporting import figures
 from kegcl.qa._reporting.pages import check_page_path, packed, write_page
 from kegcl.qa._reporting.statistics import Traits, accuracy, calibration, slices
@@ -30,17 +35,19 @@ _SCORE_TOLERANCE = 1e-3
 def write_report(path: Path, split: str) -> dict[str, Any]:
     """Write the page, and return its figures."""
     check_page_path(path)
-    if load_open_questions(paths.OPEN_QUESTIONS):
-        raise KegclError(
-            f"the page does not cover questions without choices; see {paths.PREDICTIONS}"
-        )
     scores, run = load_scores(paths.PREDICTIONS), load_run(split)
     if not (paths.TRAIN_CURVE.exists() and paths.DEV_CURVE.exists()):  # a later run failed
         raise KegclError(OUT_OF_STEP)
     steps, epochs = pd.read_csv(paths.TRAIN_CURVE), pd.read_csv(paths.DEV_CURVE)
     metrics = json.loads((paths.METRICS / "eval.json").read_bytes())
-    shown = progress(range(len(run.examples.questions)), label="Explaining", unit="questions")
-    predictions, traits, rows = zip(*(_study(run, at, scores) for at in shown), strict=True)
+    kept = json.loads((paths.METRICS / "train.json").read_bytes())["best_epoch"]
+    opened = [row for row in load_open_questions(paths.OPEN_QUESTIONS) if row[0].split == split]
+    # Such a question's stored choices are only the few that training would see.
+    open_ids = {question.id for question, _ in opened}
+    chosen = [at for at, each in enumerate(run.examples.questions) if each.id not in open_ids]
+    studied = chain((_study(run, at, scores) for at in chosen), _study_open(opened, scores))
+    shown = progress(studied, label="Explaining", unit="questions", total=len(chosen) + len(opened))
+    predictions, traits, rows = zip(*shown, strict=True)
 
     correct = np.array([each.correct for each in predictions])
     confidence = np.array([row["probability"] for row in rows])
@@ -52,9 +59,10 @@ def write_report(path: Path, split: str) -> dict[str, Any]:
         "split": split,
         **accuracy(correct),
         "loss": float(summarize(predictions)["loss"]),
-        "untrained_similarity": untrained_accuracy(
-            run.examples, stored_pair_similarity(paths.SUBGRAPHS)
-        ),
+        "untrained_similarity": None
+        if opened
+        else untrained_accuracy(run.examples, stored_pair_similarity(paths.SUBGRAPHS)),
+        "best_epoch": kept,
         "slices": {
             way: {name: accuracy(correct[mask]) for name, mask in each.items()}
             for way, each in masks.items()
@@ -68,7 +76,8 @@ def write_report(path: Path, split: str) -> dict[str, Any]:
         params=run.model.params,
         without_concept=metrics["dev_without_concept"]["accuracy"] if split == "dev" else None,
         loss_figure=figures.loss_figure(steps),
-        dev_figure=figures.dev_figure(epochs),
+        dev_figure=figures.dev_figure(epochs, kept),
+        epochs=len(epochs),
         calibration_figure=figures.calibration_figure(summary["calibration"]["bins"]),
         data=sorted(rows, key=lambda row: (row["correct"], -row["probability"])),
     )
@@ -80,20 +89,54 @@ def _study(
 ) -> tuple[Prediction, Traits, dict[str, Any]]:
     """Figures come from the stored scores, so that they equal those of `evaluate` to the digit."""
     explanation = explain(*run, at, paths=_PATHS)
-    question, again = explanation.answer.question, explanation.answer.scores
-    scores = stored.get(question.id, np.empty(0))
+    question = explanation.answer.question
+    assert run.examples.answers
+    scores = _stored_scores(question.id, explanation.answer.scores, stored)
+    prediction = Prediction(question, scores, right := run.examples.answers[at])
+    return (
+        prediction,
+        Traits.of(explanation.evidence),
+        _row(prediction, [question.choices[right]], explanation),
+    )
+
+
+def _study_open(
+    rows: Sequence[OpenQuestion], stored: dict[str, np.ndarray]
+) -> Iterator[tuple[Prediction, Traits, dict[str, Any]]]:
+    if not rows:
+        return
+    from kegcl.qa._answering.answerer import Answerer
+
+    model = Answerer(paths.MODEL)
+    for prediction, (_, answers) in zip(model._predictor.open_rows(rows), rows, strict=True):
+        question, explanation = prediction.question, None
+        _stored_scores(question.id, prediction.scores.tolist(), stored)
+        if question.choices:
+            asked = checked_question(replace(question, labels=[]), 1)
+            explanation = explain(model._model, *model._knowledge.prepare([asked]), 0, paths=_PATHS)
+        evidence = explanation.evidence if explanation else Evidence(question.text, [], None, [])
+        yield prediction, Traits.of(evidence), _row(prediction, answers or (), explanation)
+
+
+def _stored_scores(name: str, again: list[float], stored: dict[str, np.ndarray]) -> np.ndarray:
+    scores = stored.get(name, np.empty(0))
     if len(scores) != len(again) or not np.allclose(scores, again, atol=_SCORE_TOLERANCE):
         raise KegclError(OUT_OF_STEP)
-    assert run.examples.answers
-    prediction = Prediction(question, scores, right := run.examples.answers[at])
-    row = {
+    return scores
+
+
+def _row(
+    prediction: Prediction, answers: Sequence[str], explanation: Explanation | None
+) -> dict[str, Any]:
+    """An open question that names nothing in the graph has no choices, and so no explanation."""
+    question = prediction.question
+    return {
         "id": question.id,
         "text": question.text,
         "choices": question.choices,
-        "chosen": prediction.choice,
-        "right": right,
+        "chosen": question.choices[prediction.choice] if explanation else None,
+        "answers": list(answers),
         "correct": prediction.correct,
-        "probability": float(softmax(scores).max()),
-        "packed": packed(explanation, right),
+        "probability": float(softmax(prediction.scores).max()) if explanation else 0.0,
+        "packed": explanation and packed(explanation, prediction.answer),
     }
-    return prediction, Traits.of(explanation.evidence), row

@@ -18,3 +18,12 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
+function button(text, action, className = "") {
+  const made = element("button", className, text);
+  made.type = "button";
+  made.addEventListener("click", action);
+  return made;
+}
+
+const quoted = (text) => ["“", element("bdi", "", text), "”"];
+
