@@ -21,14 +21,18 @@ if TYPE_CHECKING:
 
 
 def open_model(
-    folder: Path, graph: list[Path] | None = None, corpus: list[Path] | None = None
+    folder: Path,
+    graph: list[Path] | None = None,
+    corpus: list[Path] | None = None,
+    *,
+    offline: bool = False,
 ) -> "Answerer":
     """The project's own model may ask Wiktionary, as its stages do. Any other stays offline."""
     trained = model_params(folder)  # A wrong folder is reported before torch and spaCy load.
     own = folder.resolve() == paths.MODEL.resolve() and Path("params.yaml").is_file()
     api = None
     if own and (current := _current_params(trained)):
-        api = wiktionary_api(current)
+        api = None if offline else wiktionary_api(current)
         if not graph and (newer := newer_graph(folder, Path(current.sources.conceptnet))):
             note(
                 f"{newer} is newer than this model's graph; pass it as --graph, or run `dvc repro`"

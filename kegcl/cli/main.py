@@ -24,7 +24,7 @@ _Model = Annotated[
     Path,
     typer.Option(
         metavar="DIR",
-        help="A trained model's folder, or `reader` for the one that comes with kegcl.",
+        help="A trained model's folder, hf://owner/name, or `reader`, which comes with kegcl.",
     ),
 ]
 _Graphs = Annotated[
@@ -163,8 +163,8 @@ def inspect(
     kegcl inspect "What is cheese made of?" -c milk -c flour -c rice
     """
     from kegcl.cli._inspect import inspect_question
-    from kegcl.cli._json import evidence_json
     from kegcl.cli._terminal import evidence_lines
+    from kegcl.qa._answering.as_json import evidence_json
 
     with one_line_errors():
         evidence = inspect_question(question, choices, concept, model)
@@ -203,9 +203,9 @@ def ask(
 
     kegcl ask "What is cheese made of?" -c milk -c flour -c rice
     """
-    from kegcl.cli._json import explanation_json
     from kegcl.cli._models import note_gaps, note_unused_concept, open_model
     from kegcl.cli._terminal import explanation_lines
+    from kegcl.qa._answering.as_json import explanation_json
     from kegcl.qa._reading.typed_questions import typed_question
     from kegcl.qa._reporting.pages import check_page_path, write_answer_page
 
@@ -341,13 +341,49 @@ def generate(
 def export(
     folder: Annotated[Path, typer.Argument(file_okay=False, help="A new or empty folder.")],
     model: _Model = paths.MODEL,
+    knowledge: Annotated[
+        bool, typer.Option(help="Whether its graph, glossary and corpus go with it.")
+    ] = True,
+    language_model: Annotated[
+        bool,
+        typer.Option("--language-model", help="Write only that, as a Hugging Face folder."),
+    ] = False,
 ) -> None:
-    """Write a copy of a model that works offline. One with lm.lora_rank gets its base."""
-    from kegcl.cli._models import open_model
+    """Write a copy of a model that works offline, with a model card."""
+    from kegcl.qa._answering.exporting import export_language_model, export_model
+    from kegcl.qa._answering.named_models import named_model
 
     with one_line_errors():
-        open_model(model).save(folder, whole=True)
-    show_lines([f"Wrote the whole model to {folder}."])
+        source = named_model(model)
+        if language_model:
+            export_language_model(source, folder)
+        else:
+            export_model(source, folder, knowledge=knowledge, record=paths.RUN_RECORD)
+    show_lines([f"Wrote the {'language ' * language_model}model to {folder}."])
+
+
+@app.command()
+def serve(
+    model: _Model = paths.MODEL,
+    graph: _Graphs = None,
+    corpus: _Corpora = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    token: Annotated[
+        str | None,
+        typer.Option(envvar="KEGCL_TOKEN", help="Answer only requests that bear this token."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name by which clients reach this machine."),
+    ] = None,
+) -> None:
+    """Answer over HTTP, and in a page for people who do not program."""
+    from kegcl.cli._serve import serve_model
+
+    serve_model(model, graph, corpus, host=host, port=port, token=token, names=allow_host or [])
 
 
 @app.command()

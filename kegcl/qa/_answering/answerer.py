@@ -199,6 +199,7 @@ def load(
     "reader" is the model that comes with kegcl, unless there is a folder of that name. It holds no
     knowledge, and downloads its sentence encoder if that is not at hand.
 
+    "hf://owner/name" is fetched from the Hugging Face Hub, at "@revision" if that follows.
     Nothing else is downloaded but the base of a model trained with `lm.lora_rank`, likewise.
     A model with a graph encoder of your own loads only if `trusted_encoder` is its import path.
     `graph` and `corpus`, each a file, a folder or a list of them, take the place of its own.

@@ -1,4 +1,4 @@
-"""What `--json` prints. docs/answering.md lists the fields."""
+"""Answers and evidence as JSON. docs/answering.md lists the fields."""
 
 from dataclasses import is_dataclass
 from typing import Any

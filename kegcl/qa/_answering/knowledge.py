@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from kegcl.qa._modeling.model_header import stored_header
 from kegcl.qa._prepare.grounding import Grounder
 from kegcl.qa._reading.typed_questions import typed_text
 from kegcl.text._sentences import SentenceEncoder
+
+if TYPE_CHECKING:
+    from kegcl.qa._answering.held_knowledge import HeldKnowledge
 
 MAX_FACTS = 1_000
 _KEEP_ALL = {"drop_self_loops": False, "drop_relations": [], "drop_hubs": []}
@@ -78,6 +81,18 @@ class Knowledge:
         knowledge._graph = None if graph else stored_graph(folder)
         knowledge._corpus = None if corpus else stored_corpus(corpus_folder(folder))
         knowledge._replace(graph, corpus)
+        return knowledge
+
+    @classmethod
+    def _of_held(cls, held: "HeldKnowledge") -> Self:
+        """A loaded model's, of which nothing is read or indexed again."""
+        knowledge = cls.__new__(cls)
+        knowledge._params, knowledge._graph, knowledge._corpus = (
+            held._params,
+            held.graph,
+            held.corpus,
+        )
+        knowledge._encoder, knowledge._grounder = held.encoder, held.preprocessor._grounder
         return knowledge
 
     def _replace(self, graph: Sources | None, corpus: Sources | None) -> None:

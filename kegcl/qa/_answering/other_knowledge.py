@@ -22,8 +22,12 @@ def has_fixed_relations(params: ModelParams) -> bool:
     return params.graph.relations == "fixed" and params.graph.encoder != "none"
 
 
+def holds_knowledge(folder: Path) -> bool:
+    return "graph/concepts.parquet" in stored_header(folder).files
+
+
 def require_knowledge(folder: Path, *, is_given: bool) -> None:
-    if not (is_given or "graph/edges.parquet" in stored_header(folder).files):
+    if not (is_given or holds_knowledge(folder)):
         raise KegclError(
             "this model holds no knowledge; give it a graph or a corpus, as with --graph FILE"
         )
@@ -31,10 +35,25 @@ def require_knowledge(folder: Path, *, is_given: bool) -> None:
 
 def stored_graph(folder: Path) -> KnowledgeGraph:
     """One with no concept, for a model that was stored without knowledge."""
-    if (own := KnowledgeFiles.of_model(folder).graph).exists():
-        return KnowledgeGraph.load(own)
+    own = KnowledgeFiles.of_model(folder).graph
+    return KnowledgeGraph.load(own) if (own / "concepts.parquet").exists() else _empty_graph(own)
+
+
+def remove_knowledge(folder: Path) -> None:
+    """In a copy of a model's folder. Only its relations' names stay, as an empty table of edges."""
+    files = KnowledgeFiles.of_model(folder)
+    _empty_graph(files.graph).save(files.graph)
+    for path in (files.graph / "concepts.parquet", files.glossary, files.api_senses, files.vectors):
+        path.unlink(missing_ok=True)
+    shutil.rmtree(corpus_folder(folder), ignore_errors=True)
+
+
+def _empty_graph(like: Path) -> KnowledgeGraph:
+    merges = stored_merges(like) if like.exists() else {}
     ends, relations = np.empty(0, np.int32), np.empty(0, np.int16)
-    return KnowledgeGraph([], ends, {}, ends, ends, relations, relations, np.empty(0, np.float32))
+    return KnowledgeGraph(
+        [], ends, merges, ends, ends, relations, relations, np.empty(0, np.float32)
+    )
 
 
 def stored_sentence_encoder(folder: Path, device: Device = None) -> SentenceEncoder:

@@ -46,7 +46,7 @@ class StoredHeader(NamedTuple):
         return {
             source: "".join(self.files[name][: 12 // len(parts)] for name in parts)
             for source, parts in stores.items()
-            if parts[0] in self.files
+            if self.files.keys() >= {*parts}
         }
 
 
