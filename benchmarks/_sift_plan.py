@@ -16,6 +16,29 @@ SIZES = (500, 1500, 4500)
 RIVAL_LM = {"name": "sentence-transformers/all-MiniLM-L6-v2", "pooling": "mean"}
 RIVAL_TASKS = ("rte", "cola")
 
+#: With RoBERTa-base: the task, how many training examples or else all, and how many seeds.
+BASE_SETTINGS = {
+    "mnli-500": ("mnli", 500, 3),
+    "mnli-1500": ("mnli", 1500, 3),
+    "cola": ("cola", None, 1),
+}
+BASE_MODELS: dict[str, dict[str, Any]] = {
+    "lm": {"model": "lm"},
+    "sift": {},
+    "shuffled": {"graph.shuffled": True},
+}
+#: With few training examples, every so many of dev choose the epoch, and the others are scored.
+CHOOSING_STRIDE = 20
+_BASE = {
+    "lm.name": "FacebookAI/roberta-base",
+    "lm.lora_rank": 16,
+    "lm.learning_rate": 5e-4,
+    "graph.width": 256,
+    "graph.learning_rate": 5e-4,
+    "train.batch_size": 16,
+    "train.epochs": 5,
+}
+
 _PARSED = ("download", "read_task", "train_parser", "parse")
 _SOURCES = {
     "task": "glue",
@@ -33,6 +56,8 @@ class _Run(NamedTuple):
     stages: tuple[str, ...]
     #: The file of metrics/sift that holds its result.
     metrics: str
+    #: How many training examples it keeps, if not all.
+    size: int | None = None
 
 
 RUNS = {
@@ -57,6 +82,17 @@ RUNS = {
             {"task": task, "model": "lm", "lm": RIVAL_LM}, (*_PARSED, "train", "evaluate"), "eval"
         )
         for task in RIVAL_TASKS
+    },
+    **{
+        f"base/{setting}-{model}-seed{seed}": _Run(
+            _BASE | changes | {"task": task, "seed": seed},
+            (*_PARSED, "train", "evaluate"),
+            "eval",
+            size,
+        )
+        for setting, (task, size, seeds) in BASE_SETTINGS.items()
+        for model, changes in BASE_MODELS.items()
+        for seed in range(seeds)
     },
     "parser/probe": _Run({"analyses": {"probe": True}}, ("probe",), "probe"),
 }

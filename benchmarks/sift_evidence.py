@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 import typer
 
-from benchmarks._sift_plan import RESULTS, RIVAL_TASKS, SEEDS, SIZES, run_params
+from benchmarks._sift_plan import (
+    BASE_MODELS,
+    BASE_SETTINGS,
+    CHOOSING_STRIDE,
+    RESULTS,
+    RIVAL_TASKS,
+    SEEDS,
+    SIZES,
+    run_params,
+)
 from benchmarks._study_tools import Data, mean_and_spread, with_interval, with_tables
 from kegcl._io.files import write_text
 from kegcl._io.markdown import markdown_table, points
@@ -39,6 +48,10 @@ def current_page(data: Path) -> str:
         "hans": (["heuristic", "label", *analysed], partial(_hans, data)),
         "diagnostics": (["category", *analysed], partial(_diagnostics, data)),
         "efficiency": (["training pairs", *both], _efficiency),
+        "base": (
+            ["task", "training examples", "seeds", *both, "shuffled", "`sift` from shuffled"],
+            partial(_base, data),
+        ),
         "probe": (["graphs", "score", "probe", "ceiling", "gap, with its interval"], _probe),
     }
 
@@ -145,6 +158,31 @@ def _efficiency() -> _Rows:
             sides = (found[each] for each in ("lm", "sift"))
             scores = (mean_and_spread(each["mean"], each["std"]) for each in sides)
             yield [f"{size:,}", *scores, with_interval(list(found["difference"].values()))]
+
+
+def _base(data: Path) -> _Rows:
+    for setting, (task, size, seeds) in BASE_SETTINGS.items():
+        runs = [
+            [_result(f"base/{setting}-{model}-seed{seed}", "predictions") for model in BASE_MODELS]
+            for seed in range(seeds)
+        ]
+        if not (whole := [each for each in runs if all(each)]):
+            continue
+        layout, dev = LAYOUTS[task], read_glue(task, data / "glue").split("dev")
+        scored = [each for at, each in enumerate(dev) if not size or at % CHOOSING_STRIDE]
+        truth = [layout.classes.index(str(each.label)) for each in scored]
+        texts = [[run["test" if size else "dev"].split() for run in each] for each in whole]
+        sides = np.array(texts, int).swapaxes(0, 1)  # [lm, sift and shuffled, seeds, examples]
+        shuffled, _, gain = _cells(layout.metrics[0], truth, sides[[2, 1]])
+        cells = _cells(layout.metrics[0], truth, sides[:2])
+        yield [
+            _title(task),
+            f"{size:,}" if size else "all",
+            str(len(whole)),
+            *cells,
+            shuffled,
+            gain,
+        ]
 
 
 def _probe() -> _Rows:

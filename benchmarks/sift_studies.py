@@ -11,13 +11,14 @@ from typing import Any
 
 import typer
 
-from benchmarks._sift_plan import RESULTS, RUNS, run_params
+from benchmarks._sift_plan import CHOOSING_STRIDE, RESULTS, RUNS, run_params
 from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.sift_evidence import write_tables
 from kegcl._io.files import write_json
 from kegcl._runtime.messages import show_messages
 from kegcl._runtime.stage import tune_memory
 from kegcl.sift import paths
+from kegcl.sift._analysis.efficiency import downsampled
 from kegcl.sift._data.tasks import ANALYSED, Task
 from kegcl.sift._graphs.parse_files import parse_files, read_parse_file, read_treebank
 from kegcl.sift._modeling.predictions import load_predictions
@@ -41,9 +42,12 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
         stages, metrics = RUNS[name].stages, RUNS[name].metrics
         with chdir(folder):
             for stage in stages:
+                if stage == "train" and (size := RUNS[name].size):
+                    _keep_few(size, params.seed)
                 import_module(f"stages.sift.{stage}").main(params)
             found = {"metrics": json.loads(Path(paths.METRICS, f"{metrics}.json").read_bytes())}
-            found |= {"predictions": _predictions()} if "evaluate" in stages else {}
+            scored = "test" if RUNS[name].size else "dev"
+            found |= {"predictions": _predictions(scored)} if "evaluate" in stages else {}
             found |= {"intervals": _parser_intervals(params)} if metrics == "parser" else {}
         write_json(result, _FORMAT | {"params": settings, "hardware": hardware()} | found)
     write_tables(data)
@@ -55,7 +59,17 @@ def _is_of(result: Path, params: SiftParams) -> bool:
     return SiftParams(**stored, sources=params.sources, download=params.download) == params
 
 
-def _predictions() -> dict[str, Any]:
+def _keep_few(size: int, seed: int) -> None:
+    """Most of dev becomes the test split, since scoring it each epoch would outlast training."""
+    task = downsampled(Task.load(paths.EXAMPLES), size, seed)
+    dev = [
+        each._replace(split="test" if at % CHOOSING_STRIDE else "dev")
+        for at, each in enumerate(task.split("dev"))
+    ]
+    task._replace(examples=task.split("train") + dev).save(paths.EXAMPLES)
+
+
+def _predictions(scored: str) -> dict[str, Any]:
     """Class numbers or values, as one text for each split. The labels stay with the data."""
     classes = Task.load(paths.EXAMPLES).classes
     return {
@@ -63,7 +77,7 @@ def _predictions() -> dict[str, Any]:
             str(classes.index(row["prediction"])) if classes else f"{float(row['prediction']):.3f}"
             for row in load_predictions(paths.PREDICTIONS, split)
         )
-        for split in ("dev", *ANALYSED)
+        for split in (scored, *ANALYSED)
     }
 
 
