@@ -16,6 +16,7 @@ from benchmarks._study_tools import Data, Only, claimed, mean_and_spread, with_i
 from kegcl._io.markdown import markdown_table
 from kegcl._runtime.messages import show_messages
 from kegcl._runtime.stage import tune_memory
+from kegcl.cli._compare import comparison_lines
 from kegcl.qa._api.evaluation import _on_prepared
 from kegcl.qa._api.prepared import PREPARATION_KEYS, differences
 from kegcl.qa._api.question_sets import unsplit_rows
@@ -71,8 +72,13 @@ def explore(data: Data, only: Only = None, seeds: int = 3) -> None:
 @app.command()
 def confirm(data: Data, setting: str, form: str) -> None:
     """FORM and the plain model, in one SETTING."""
+    if setting not in _SETTINGS or form not in _FORMS:
+        raise SystemExit(f"the settings are {', '.join(_SETTINGS)}; the forms, {', '.join(_FORMS)}")
     names = [f"{setting}/{each}-seed{seed}" for each in (_BASELINE, form) for seed in _FRESH_SEEDS]
     _run(data, claimed(names, None), RESULTS / "confirmed", ["dev", "test"])
+    runs = [run for each in (_BASELINE, form) for run in _finished(f"confirmed/{setting}", each)]
+    for split in runs[0].splits:
+        print(*comparison_lines(compare_runs(runs, split=split)), "", sep="\n")
 
 
 @app.command()

@@ -39,7 +39,8 @@ def show_controls(params_file: Path, *, seeds: int, only: Sequence[str], as_json
         )
     if seeds < 3:
         lines += ["", "With fewer than 3 seeds, an interval shows little or none of their noise."]
-    show_lines([*lines, "", f"The runs are in {_FOLDER}, for `kegcl compare`."])
+    command = f"kegcl compare {_FOLDER} --baseline {runs[WHOLE][0].name}"
+    show_lines([*lines, "", f"For a table of the runs: {command}"])
 
 
 def _worth(name: str, whole: list[RunRecord], without: list[RunRecord]) -> dict[str, Any]:

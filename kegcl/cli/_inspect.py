@@ -9,6 +9,7 @@ from kegcl import paths
 from kegcl._runtime.messages import inform
 from kegcl.cli._models import note_unused_concept, open_model, wiktionary_api
 from kegcl.errors import KegclError
+from kegcl.knowledge._noise import with_noise
 from kegcl.knowledge._sources.glossaries import read_glossary
 from kegcl.knowledge._sources.graphs import configured_graph
 from kegcl.knowledge._sources.indexed import indexed_corpus
@@ -73,4 +74,4 @@ def _from_sources(params: Params) -> tuple[KnowledgeGraph, Glossary]:
         write_glossary(
             store := Path(scratch, "glossary.parquet"), read_glossary(glossary, params.knowledge)
         )
-        return configured_graph(graph, params), Glossary(store)
+        return with_noise(configured_graph(graph, params), params.graph.noise), Glossary(store)

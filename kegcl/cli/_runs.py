@@ -101,7 +101,7 @@ def _parsed(text: bytes, name: str) -> RunRecord:
     run, splits = parse_sift_run(text, Path(name)), dict[str, Any]()
     for split, each in run.splits.items():
         splits[split] = Measured(each.examples, each.metric, METRICS[each.metric], *each.numbers())
-    return RunRecord(name, cast(Any, run.params), {}, splits)
+    return RunRecord(name, cast(Any, run.params), run.sources, splits)
 
 
 def _git(*arguments: str) -> bytes | None:

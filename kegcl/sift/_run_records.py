@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -19,6 +19,11 @@ from kegcl.sift.params import LabelerParams
 _FORMAT, _VERSION = "SIFT run record", 1
 
 
+def examples_checksum(examples: Sequence[Example]) -> str:
+    content = json.dumps([(each.texts, each.label) for each in examples])
+    return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+
 class Decisions(BaseModel):
     #: A checksum of the texts and their labels. Decisions compare only where it is equal.
     examples: str
@@ -32,9 +37,8 @@ class Decisions(BaseModel):
     def of(
         cls, examples: Sequence[Example], metric: str, truth: np.ndarray, predicted: np.ndarray
     ) -> Self:
-        asked = json.dumps([(each.texts, each.label) for each in examples]).encode()
         return cls(
-            examples=hashlib.sha256(asked).hexdigest()[:12],
+            examples=examples_checksum(examples),
             metric=metric,
             truth=" ".join(f"{each:.6g}" for each in truth),
             predicted=" ".join(f"{each:.6g}" for each in predicted),
@@ -55,15 +59,18 @@ class Decisions(BaseModel):
 
 class SiftRun(NamedTuple):
     params: LabelerParams
+    #: Checksums of the training examples and of the parses.
+    sources: dict[str, str]
     splits: dict[str, Decisions]
 
 
-def write_sift_run(path: Path, params: LabelerParams, splits: Mapping[str, Decisions]) -> None:
+def write_sift_run(path: Path, run: SiftRun) -> None:
     content = {
         "format": _FORMAT,
         "version": _VERSION,
-        "params": params.model_dump(include=set(LabelerParams.model_fields)),
-        "splits": {name: each.model_dump() for name, each in splits.items()},
+        "params": run.params.model_dump(include=set(LabelerParams.model_fields)),
+        "sources": run.sources,
+        "splits": {name: each.model_dump() for name, each in run.splits.items()},
     }
     write_json(path, [content])  # DVC passes over a list, so this stays out of its metrics tables
 
@@ -74,6 +81,7 @@ def parse_sift_run(text: bytes, origin: Path) -> SiftRun:
         check_format(origin, content, name=_FORMAT, version=_VERSION)
         return SiftRun(
             parse_params(LabelerParams, content["params"], origin=origin),
+            TypeAdapter(dict[str, str]).validate_python(content["sources"]),
             TypeAdapter(dict[str, Decisions]).validate_python(content["splits"]),
         )
     except (ValueError, KeyError, AttributeError, TypeError) as error:

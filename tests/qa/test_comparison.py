@@ -10,7 +10,7 @@ from kegcl.cli._controls import _worth
 from kegcl.params import ModelParams
 from kegcl.presets import load_preset, preset_text
 from kegcl.qa._modeling.run_records import parse_run_record
-from kegcl.sift._run_records import Decisions, write_sift_run
+from kegcl.sift._run_records import Decisions, SiftRun, write_sift_run
 from kegcl.sift.presets import load_sift_preset
 from tests.commands import kegcl_in, run, set_author
 from tests.factories import tiny_changes, write_files
@@ -163,8 +163,14 @@ def test_runs_of_sift_are_compared_by_their_tasks_metric(tmp_path):
         for seed, predicted in enumerate(seeds):
             splits = {"dev": Decisions.of([], "matthews", np.array(truth), np.array(predicted))}
             params = load_sift_preset("cpu", {"task": "cola", "model": model, "seed": seed})
-            write_sift_run(tmp_path / f"{model}{seed}.json", params, splits)
-    alone, sift = groups(tmp_path, ".")
+            write_sift_run(
+                tmp_path / f"{model}{seed}.json", SiftRun(params, {"parses": model}, splits)
+            )
+    write_sift_run(
+        tmp_path / "z.json", SiftRun(params.model_copy(update={"seed": 2}), {"parses": "x"}, splits)
+    )
+    alone, sift, reparsed = groups(tmp_path, ".")
+    assert reparsed["seeds"] == [2]
     # (TP · TN − FP · FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))
     assert [*alone["accuracies"], *sift["accuracies"]] == pytest.approx([2 / 8, 0, 4 / 40**0.5])
     assert sift["label"] == "model=sift"

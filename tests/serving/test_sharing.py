@@ -137,9 +137,13 @@ def test_a_few_right_answers_do_not_make_a_model_certain():
     assert 1 / math.e < fitted_temperature(few) < 1
 
 
-def test_calibration_divides_the_scores_of_the_best_epoch_and_changes_nothing_else(tiny_lm):
+def test_calibration_divides_the_scores_of_the_best_epoch_and_changes_nothing_else(
+    tiny_lm, monkeypatch
+):
     examples = random_examples(tiny_lm)
     batch, scores = examples.batch(np.arange(24)), {}
+    results = iter([{"accuracy": share, "loss": 1.0} for share in (0.9, 0.1)] * 2)
+    monkeypatch.setattr("kegcl.qa._modeling.training.summarize", lambda _: next(results))
     for calibrated in (False, True):
         params = tiny_params(tiny_lm, scorer={"calibrated": calibrated}, train={"epochs": 2})
         model, _ = train_model(
@@ -154,3 +158,13 @@ def test_calibration_divides_the_scores_of_the_best_epoch_and_changes_nothing_el
         scores[True] * fitted_temperature(plain), scores[False], atol=1e-4, rtol=1e-3
     )
     assert not torch.allclose(scores[True], scores[False], rtol=1e-3)
+
+
+def test_a_model_that_has_lost_its_corpus_still_answers_and_warns(tiny_lm, tmp_path):
+    params = tiny_params(tiny_lm, retrieve={"max_nodes": 8}, train={"label_share": 0.1})
+    model = kegcl.train(kegcl.prepare(params, corpus=SAMPLE / "corpus.txt"))
+    folder = export(tmp_path, tmp_path / "bare", "--no-knowledge", "--model", model._folder)
+    result = kegcl_in(
+        tmp_path, "ask", ASKED[0], "--model", folder, "--graph", SAMPLE / "conceptnet.csv"
+    )
+    assert (result.exit_code, "trained with a corpus" in result.stderr) == (0, True)

@@ -5,6 +5,7 @@ from pathlib import Path
 from kegcl._io.files import atomic_folder, copy_files, require_only, write_text
 from kegcl._io.markdown import markdown_table, markdown_text
 from kegcl._runtime.messages import warn
+from kegcl.errors import KegclError
 from kegcl.params import ModelParams
 from kegcl.qa._answering.other_knowledge import (
     has_fixed_relations,
@@ -40,6 +41,10 @@ def export_model(source: Path, target: Path, *, knowledge: bool, record: Path) -
     require_only(target, [])
     stored = stored_header(source, verify=True)
     params = stored.header.params
+    if params.graph.shuffled and params.graph.encoder != "none":
+        raise KegclError(
+            "this model is a control, trained with graph.shuffled, and answers nothing"
+        )
     if not knowledge and (params.context.max_description_tokens or params.retrieve.definitions):
         warn("this model reads definitions, and will have only those that come with its graph")
     with atomic_folder(target) as scratch:
@@ -131,5 +136,8 @@ def _parts(params: ModelParams) -> list[list[str]]:
         ["graph encoder", named(params.graph.encoder)],
         ["facts read as text, for each choice", str(params.context.facts)],
         ["probabilities", "calibrated on dev" if params.scorer.calibrated else "not calibrated"],
+        *[["a control", f"{params.graph.noise:.0%} of its own graph is false"]]
+        * bool(params.graph.noise),
+        *[["a control", "it reads no fact of any graph"]] * (not params.graph.edges),
         ["seed", str(params.seed)],
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -87,6 +88,14 @@ class HeldKnowledge:
         from kegcl.qa._prepare.format_one import ReleasedPreprocessor
         from kegcl.qa._prepare.preprocessor import Preprocessor
 
+        is_trained_with_one = self._model.schema.node_types == WITH_SENTENCES
+        # With a least score, it has also met choices that had no sentence.
+        if (
+            is_trained_with_one
+            and not self.corpus
+            and self._params.context.min_sentence_score is None
+        ):
+            warn("this model was trained with a corpus, and may do poorly without one")
         files = KnowledgeFiles.of_model(self._folder)
         glossaries = [files.glossary, *[files.api_senses] * (not self._more_senses)]
         senses: list[SenseSource] = [Glossary(each) for each in glossaries if each.exists()]
@@ -115,7 +124,10 @@ class HeldKnowledge:
         contexts = self.builder.build(questions, findings.descriptions, facts, findings.sentences)
         subgraphs = findings.subgraphs
         if subgraphs and self._model.schema.node_types == WITH_SENTENCES:
-            subgraphs = subgraphs._with_sentences(findings.sentences)
+            # Without a corpus, there are only no nodes of that type.
+            subgraphs = replace(
+                subgraphs._with_sentences(findings.sentences), node_types=WITH_SENTENCES
+            )
         return findings, Examples(questions, contexts, subgraphs)
 
     def with_fact(self, fact: tuple[str, str, str], source: str) -> Self:

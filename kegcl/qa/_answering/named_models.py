@@ -39,7 +39,9 @@ def _from_hub(address: str) -> Path:
             if name.is_absolute() or ".." in name.parts:
                 raise KegclError(f"hf://{address} lists a file outside itself: {str(name)!r:.80}")
             fetch(str(name), revision=folder.name)
-    except (OSError, ValueError) as error:
+    except KegclError:
+        raise
+    except Exception as error:  # also those of whichever HTTP client the library uses
         raise KegclError(
             f"hf://{address}: no kegcl model could be fetched ({first_line(error)})"
         ) from None

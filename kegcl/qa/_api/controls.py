@@ -15,6 +15,7 @@ from kegcl.errors import KegclError
 from kegcl.params import _NO_CORPUS, ModelParams, Params
 from kegcl.qa import steps
 from kegcl.qa._api.prepared import PREPARATION_KEYS, Prepared, changed, differences, prepare
+from kegcl.qa._api.question_sets import read_questions
 from kegcl.qa._modeling.own_encoders import encoder_source
 from kegcl.qa._modeling.stored_examples import INPUTS, reads_subgraphs
 from kegcl.training.checkpoints import run_identity
@@ -35,23 +36,35 @@ def _has_network(params: Params) -> bool:
     return params.graph.encoder not in ("none", "edge_count")
 
 
-# Those that need no other preprocessing come first.
+def _has_open_questions(params: Params) -> bool:
+    """Without edges, such a question would have no candidates."""
+    return not all(each.choices for each in read_questions(None, params).questions)
+
+
+# Those that need no other preprocessing come first. `start_from` fixes the weights' shapes.
 CONTROLS = {
     "contrast": Control(
         "the contrastive loss", {"lambda": 0}, lambda each: each.lambda_ and _has_network(each)
     ),
-    "network": Control("the graph network", {"graph.encoder": "none"}, _has_network),
+    "network": Control(
+        "the graph network",
+        {"graph.encoder": "none"},
+        lambda each: _has_network(each) and not each.train.start_from,
+    ),
     "edges": Control(
         "the graph's facts",
         {"graph.edges": False},
-        # Without edges, an open question has no candidates.
-        lambda each: each.graph.edges and reads_subgraphs(each) and not each.retrieve.routes,
+        lambda each: each.graph.edges and reads_subgraphs(each) and not _has_open_questions(each),
     ),
     "fact-text": Control("facts as text", {"context.facts": 0}, lambda each: each.context.facts),
     "corpus": Control(
         "the corpus",
         {"context.sentences": 0},
-        lambda each: each.context.sentences and each.sources.corpus != _NO_CORPUS,
+        lambda each: (
+            each.context.sentences
+            and each.sources.corpus != _NO_CORPUS
+            and not each.train.start_from
+        ),
     ),
     "definitions": Control(
         "definitions as text",
@@ -87,7 +100,10 @@ def run_controls(
         own = params if name == WHOLE else changed(params, CONTROLS[name].changes)
         if data is None or differences(data.params, own, PREPARATION_KEYS):
             data = prepare(own)
-        files = (data._folder / each for each in (*INPUTS, paths.GRAPH, paths.GLOSSARY))
+        files = (
+            data._folder / each
+            for each in (*INPUTS, paths.GRAPH, paths.GLOSSARY, paths.CORPUS, paths.OPEN_QUESTIONS)
+        )
         inputs = run_identity([], [each for each in files if each.exists()], {})
         for seed in range(params.seed, params.seed + seeds):
             note(f"Run {seed - params.seed + 1} of {seeds}: {name}")

@@ -207,7 +207,9 @@ class KegclModel(nn.Module):
         augmentation: AdaptiveAugmentation | None = None,
     ) -> tuple[Tensor, list[Tensor]]:
         """Every score is made here, from a centred z. The views are the graph vectors behind it."""
-        views, more = [], {"_tokens": states, "_keep_question": self.params.augment.keep_question}
+        # Only where they count, since a subclass's `forward` may not take them.
+        views, more = [], dict[str, Any]({"_tokens": states} if states else {})
+        more |= {} if self.params.augment.keep_question else {"_keep_question": False}
         if self.reasoner:
             views = self.reasoner(z, graphs, augmentation, edge_weight, **more)
         scores = self.scorer(torch.cat([z, *views[:1]], dim=1))

@@ -19,6 +19,8 @@ _STORES = {
     "sources.conceptnet": "graph",
     "sources.wiktionary": "glossary",
     "sources.corpus": "corpus",
+    "sources.task": "training set",
+    "sources.parses": "set of parses",
 }
 
 
@@ -196,6 +198,9 @@ def _label(changes: dict[str, Any], usual: dict[str, Any]) -> str:
         ),
         "sources.wiktionary": "knowledge.columns" in changes,
         "sources.corpus": "context.sentences" in changes,
+        "sources.parses": any(
+            key.startswith(("model", "parsing.", "sources.task")) for key in changes
+        ),
     }
     if "sources.format" in changes:
         is_explained = dict.fromkeys(is_explained, True)

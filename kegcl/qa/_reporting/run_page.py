@@ -21,7 +21,7 @@ from kegcl.qa._data.open_questions import OpenQuestion, load_open_questions
 from kegcl.qa._data.predictions import Prediction, load_scores, summarize
 from kegcl.qa._data.subgraphs import stored_pair_similarity
 from kegcl.qa._modeling.scoring import untrained_accuracy
-from kegcl.qa._reading.typed_questions import checked_question
+from kegcl.qa._reading.choices import choice_letters
 from kegcl.qa._reporting import figures
 from kegcl.qa._reporting.pages import check_page_path, packed, write_page
 from kegcl.qa._reporting.statistics import Traits, accuracy, calibration, slices
@@ -112,7 +112,7 @@ def _study_open(
         question, explanation = prediction.question, None
         _stored_scores(question.id, prediction.scores.tolist(), stored)
         if question.choices:
-            asked = checked_question(replace(question, labels=[]), 1)
+            asked = replace(question, labels=[*map(choice_letters, range(len(question.choices)))])
             explanation = explain(model._model, *model._knowledge.prepare([asked]), 0, paths=_PATHS)
         evidence = explanation.evidence if explanation else Evidence(question.text, [], None, [])
         yield prediction, Traits.of(evidence), _row(prediction, answers or (), explanation)

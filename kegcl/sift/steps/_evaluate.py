@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from kegcl._io.checksums import file_sha256
 from kegcl._io.files import make_ignored_folder
 from kegcl.sift import paths
 from kegcl.sift._data.tasks import ANALYSED, Task
 from kegcl.sift._graphs.parses import load_parses
 from kegcl.sift._modeling.labeler import Labeler
 from kegcl.sift._modeling.predictions import prediction_rows, save_predictions
-from kegcl.sift._run_records import Decisions, write_sift_run
+from kegcl.sift._run_records import Decisions, SiftRun, examples_checksum, write_sift_run
 from kegcl.sift.params import SiftParams
 from kegcl.sift.steps._results import write_results
 from kegcl.training.statistics import _warn_of_few
@@ -29,5 +30,9 @@ def evaluate(params: SiftParams) -> None:
             _warn_of_few(split, len(examples))
     make_ignored_folder(paths.PREDICTIONS.parent)
     save_predictions(paths.PREDICTIONS, rows)
-    write_sift_run(paths._RUN_RECORD, labeler.header.params, decisions)
+    sources = {
+        "task": examples_checksum(task.split("train")),
+        "parses": file_sha256(paths.PARSES)[:12],
+    }
+    write_sift_run(paths._RUN_RECORD, SiftRun(labeler.header.params, sources, decisions))
     write_results("eval", metrics)

@@ -25,16 +25,17 @@ async function fetchView(asked, edits) {
 
 /** Whether it was answered. If not, the page stays as it was, with a message in `faultId`. */
 async function ask(asked, edits, faultId) {
-  const turn = ++latest;
+  const [turn, focused] = [++latest, document.activeElement];
   byId("status").textContent = "Thinking…";
-  byId("result").setAttribute("aria-busy", true);
+  byId("result").inert = true; // or a second edit would be made to the list from before the first
   for (const each of document.querySelectorAll(".fault")) each.textContent = "";
   const found = await fetchView(asked, edits).catch((error) => error);
   if (turn !== latest) return false;
   byId("status").textContent = "";
-  byId("result").setAttribute("aria-busy", false);
+  byId("result").inert = false;
   if (found instanceof Error) {
     byId(faultId).textContent = `That did not work: ${found.message}.`;
+    if (byId("unlocking").hidden) focused.focus();
     byId(faultId).scrollIntoView({ block: "nearest" });
     return false;
   }
@@ -64,9 +65,9 @@ function editView({ kind, fact }, at, edits) {
   return element("li", "stated", element("span", "", word, element(tag, "", fact.join(" "))), undo);
 }
 
-/** Striking out a fact that was added, or adding one that was struck out, undoes that edit. */
+/** Adding a fact that was struck out undoes that. */
 function edit(kind, fact) {
-  const key = (words) => words.map((each) => each.toLowerCase().replace(/^(an?|the) /, "").replace(/[^\p{L}\p{N}]/gu, "")).join("|");
+  const key = (words) => words.map((each) => each.toLowerCase().replace(/^(an?|the) /, "").replace(/[\s_-]/g, "")).join("|");
   const others = shown.edits.filter((each) => key(each.fact) !== key(fact));
   const undoes = shown.edits.some((each) => each.kind !== kind && !others.includes(each));
   return ask(shown.asked, undoes ? others : [...others, { kind, fact }], "editing-fault");

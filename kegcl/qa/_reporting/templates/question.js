@@ -86,7 +86,7 @@ function factView(tag, choice, fact, strike) {
   const text = element("span", "", element("bdi", "", words[0]), " ", element("i", "", relation), " ", element("bdi", "", words[2]));
   if (source) text.append(" ", element("span", "source", source));
   const line = element(tag, "stated", text);
-  if (strike) {
+  if (strike && source !== "added") { // one that was added has its own button to undo that
     line.append(button("Strike out", () => strike(words), "small"));
     line.lastChild.setAttribute("aria-label", `Strike out: ${words.join(" ")}`);
   }
