@@ -172,7 +172,8 @@ def test_training_goes_on_from_a_model_on_another_graph(worded, tiny_lm):
     data = kegcl.prepare(params, own / "questions.csv", graph=own / "graph.tsv")
     asked = "What does the Moon orbit?", ["Earth", "Mars"]
     expected = kegcl.load(worded, graph=own / "graph.tsv").answer(*asked).scores
-    assert kegcl.train(data).answer(*asked).scores == pytest.approx(expected, abs=1e-3)
+    scores = kegcl.train(data).answer(*asked).scores  # with a temperature of its own
+    assert scores[0] / scores[1] == pytest.approx(expected[0] / expected[1], rel=1e-3)
     assert start.answer(*asked).scores != pytest.approx(expected, abs=1e-3)
     with pytest.raises(KegclError, match=r"that model needs 'graph\.width: 16'"):
         kegcl.train(data, {"graph.width": 8})

@@ -173,7 +173,7 @@ def test_runs_of_sift_are_compared_by_their_tasks_metric(tmp_path):
     assert reparsed["seeds"] == [2]
     # (TP · TN − FP · FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))
     assert [*alone["accuracies"], *sift["accuracies"]] == pytest.approx([2 / 8, 0, 4 / 40**0.5])
-    assert sift["label"] == "model=sift"
+    assert sift["label"] == "model=sift (sift0.json, sift1.json)"
     assert sift["difference"]["mean"] == pytest.approx(2 / 40**0.5 - 0.25)
     assert "Matthews in % on 6 dev questions of cola" in kegcl_in(tmp_path, "compare", ".").stdout
 

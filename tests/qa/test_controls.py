@@ -203,11 +203,12 @@ def test_a_frozen_model_trains_without_reading_and_answers_with_the_same_scores(
 
 
 def test_a_model_of_shuffled_graphs_is_evaluated_but_answers_nothing(project, tiny_lm, run_stages):
-    before = json.loads((project / "metrics/eval.json").read_text())
-    run_stages(project, tiny_params(tiny_lm, graph={"shuffled": True}), "train evaluate")
+    before = pd.read_csv(project / "metrics/dev_curve.csv")
+    params = tiny_params(tiny_lm, graph={"shuffled": True}, scorer={"calibrated": False})
+    run_stages(project, params, "train evaluate")
     after = json.loads((project / "metrics/eval.json").read_text())
-    assert after["dev"]["loss"] != before["dev"]["loss"]
     curve = pd.read_csv(project / "metrics/dev_curve.csv")
+    assert curve.dev_loss.iloc[-1] != before.dev_loss.iloc[-1]
     assert after["dev"]["loss"] == pytest.approx(curve.dev_loss.iloc[-1], abs=2e-5)
     with pytest.raises(KegclError, match=r"trained with graph\.shuffled"):
         kegcl.load(project / "data/model")

@@ -53,7 +53,7 @@ def scores(evaluation):
 def test_new_questions_score_as_prepared_ones(tiny_lm, tiny_decoder, decoder, lm):
     lm = lm | {"name": tiny_decoder if decoder else tiny_lm}
     data = prepared(tiny_lm, lm=lm, context={"facts": 1})
-    model = kegcl.train(data)
+    model = kegcl.train(data, {"scorer.calibrated": False})  # so that the losses compare
     stored, anew = kegcl.evaluate(model, data), kegcl.evaluate(model, data.questions)
     np.testing.assert_allclose(scores(anew), scores(stored), atol=1e-4)
     assert anew.untrained_similarity == pytest.approx(stored.untrained_similarity)

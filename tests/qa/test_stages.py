@@ -5,6 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from scipy.special import log_softmax
 
 from kegcl.text._pretrained import load_tokenizer
 from tests.factories import SAMPLE, tiny_params
@@ -62,5 +63,12 @@ def test_metrics_follow_from_the_stored_predictions_and_the_curve(sample_run):
         )
         chosen = predictions[predictions.split == split].prediction
         assert metrics[split]["accuracy"] == pytest.approx((chosen == key).mean(), abs=1e-5)
+
+    def dev_loss(scale):
+        rows = predictions[predictions.split == "dev"].itertuples()
+        logs = [log_softmax(scale * row.scores)[[*row.labels].index(row.answer)] for row in rows]
+        return pytest.approx(-sum(logs) / len(logs), abs=5e-5)
+
+    assert metrics["dev"]["loss"] == dev_loss(1)
     curve = pd.read_csv(sample_run / "metrics/dev_curve.csv")
-    assert curve.dev_loss.iloc[-1] == pytest.approx(metrics["dev"]["loss"], abs=2e-5)
+    assert curve.dev_loss.iloc[-1] == dev_loss(metrics["calibration"]["temperature"])

@@ -75,10 +75,17 @@ def test_a_key_that_its_pipeline_cannot_serve_is_refused_until_the_upgrade_adds_
         file.write_text(re.sub(f"\n{section}:.*\n", f"\n{section}:\n  {line}\n", before))
         assert f"older than {section}." in kegcl_in(tmp_path, "check").stderr
     file.write_text(before)
-    keys = "context.sentences, graph.edges, lm.layout, retrieve.routes, sources.corpus"
+    keys = (
+        "context.min_sentence_score, context.sentences, graph.edges, graph.noise, lm.layout, "
+        "retrieve.routes, sources.corpus"
+    )
     assert f"Added {keys}" in kegcl_in(tmp_path, "init", "--upgrade", ".").stdout
     assert (tmp_path / "params.yaml.1.bak").read_text() == before
-    added = re.sub(r"  (edges|layout|sentences|routes|corpus): .*\n", "", file.read_text())
+    added = re.sub(
+        r"  (min_sentence_score|sentences|edges|noise|layout|routes|corpus): .*\n",
+        "",
+        file.read_text(),
+    )
     assert added.split() == before.split()
     file.write_text(file.read_text().replace("  edges: true", "  edges: false"))
     assert kegcl_in(tmp_path, "check").exit_code == 0
