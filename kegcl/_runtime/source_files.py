@@ -18,8 +18,9 @@ def source_files(script: str, project: Path) -> dict[str, Path]:
 
 
 def module_files(module: str) -> list[Path]:
-    """The files that one of kegcl's own modules runs."""
-    return [*source_files(f"{module.replace('.', '/')}.py", _PACKAGE_PARENT).values()]
+    """The files of kegcl that one of its own modules runs."""
+    # With no project: the folder above an installed kegcl holds every other library.
+    return [*Imports(None).source_files(f"{module.replace('.', '/')}.py").values()]
 
 
 def direct_imports(path: Path, package: str = "") -> frozenset[str]:
@@ -33,9 +34,9 @@ class Imports:
     Of a package that exports names lazily, only the modules behind the names in use count.
     """
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path | None) -> None:
         self._project = project
-        self._exists = cache(lambda name: self._place(name).is_file())
+        self._exists = cache(self._is_file)
         self._uses, self._imported = cache(self._read), cache(self._files_imported)
 
     def source_files(self, script: str) -> dict[str, Path]:
@@ -55,7 +56,9 @@ class Imports:
         files = {file for module in modules for file in self._files_of(module, attributes)}
         return set(filter(self._exists, files))
 
-    def _files_of(self, module: str, attributes: frozenset[str]) -> Iterator[str]:
+    def _files_of(
+        self, module: str, attributes: frozenset[str], via: tuple[str, ...] = ()
+    ) -> Iterator[str]:
         """Those that importing a dotted name may run. Most of them do not exist."""
         parts = module.split(".")
         for end in range(1, len(parts) + 1):
@@ -65,14 +68,20 @@ class Imports:
             if self._exists(stub := f"{path}/__init__.pyi"):
                 exports = (each.rpartition(".") for each in self._uses(stub)[0])
                 behind += [home for home, _, name in exports if name in used or "*" in used]
-            for each in behind:
-                yield from self._files_of(each, frozenset())
+            # `from .run import run` leads back to the name that it exports.
+            for each in set(behind) - {*via}:
+                yield from self._files_of(each, frozenset(), (*via, each))
+
+    def _is_file(self, name: str) -> bool:
+        return bool(self._project or name.startswith("kegcl/")) and self._place(name).is_file()
 
     def _read(self, name: str) -> tuple[frozenset[str], frozenset[str]]:
         return _uses_in(self._place(name).read_bytes(), name.rpartition("/")[0].replace("/", "."))
 
     def _place(self, name: str) -> Path:
-        return (_PACKAGE_PARENT if name.startswith("kegcl/") else self._project) / name
+        if self._project is None or name.startswith("kegcl/"):
+            return _PACKAGE_PARENT / name
+        return self._project / name
 
 
 @lru_cache(1024)

@@ -6,6 +6,7 @@ import shutil
 import sys
 import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
@@ -93,8 +94,10 @@ def test_wheel_in_a_new_environment(tmp_path, tiny_lm, monkeypatch):
     pip = f"{sys.executable} -m pip --python environment/bin/python"
     run(tmp_path, f"{pip} install --no-deps --no-index {wheel}")
     (packages,) = tmp_path.glob("environment/lib/*/site-packages")
-    # The dependencies are borrowed. Their folder's link to the checkout is not followed.
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    # The dependencies are borrowed, and stand beside kegcl as they do after a real install.
+    for each in Path(sysconfig.get_path("purelib")).iterdir():
+        if "kegcl" not in each.name and each.suffix != ".pth":
+            (packages / each.name).symlink_to(each)
     run(tmp_path, "environment/bin/kegcl init project")
     kegcl_in(tmp_path, "init", "from-checkout")
     project = tmp_path / "project"

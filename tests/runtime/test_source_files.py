@@ -54,6 +54,22 @@ def test_packages_relative_imports_and_lazy_names_are_followed(tmp_path):
     assert len(found) == 10
 
 
+def test_a_lazy_name_may_be_its_modules_name_too(tmp_path):
+    files = {
+        "script.py": "from lazy import run",
+        "lazy/__init__.pyi": "from .run import run",
+        **dict.fromkeys(["lazy/__init__.py", "lazy/run.py"], ""),
+    }
+    found = tracking.source_files("script.py", write_files(tmp_path, files))
+    assert {*found} == {"script.py", "lazy/__init__.py", "lazy/run.py"}
+
+
+def test_libraries_beside_an_installed_kegcl_are_not_its_code(tmp_path, monkeypatch):
+    files = {"kegcl/a.py": "import library, kegcl.b", "kegcl/b.py": "", "library/__init__.py": ""}
+    monkeypatch.setattr(tracking, "_PACKAGE_PARENT", write_files(tmp_path, files))
+    assert tracking.module_files("kegcl.a") == [tmp_path / "kegcl/a.py", tmp_path / "kegcl/b.py"]
+
+
 def test_an_old_import_path_leads_to_the_code_that_it_now_names(tmp_path):
     script = "from kegcl.qa.reasoner import GraphReasoner\nfrom kegcl import artifacts"
     found = tracking.source_files("script.py", write_files(tmp_path, {"script.py": script}))
