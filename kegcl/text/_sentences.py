@@ -1,7 +1,7 @@
 """The frozen sentence encoder that ranks nodes and senses and gives nodes their features."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from kegcl._runtime.hardware import best_device, uses_bfloat16
 from kegcl._runtime.messages import progress
 from kegcl._runtime.onednn import use_onednn
 from kegcl.text._backbone import prefer_plain_attention
+from kegcl.text._padding import little_padded
 from kegcl.text._pretrained import load_encoder, load_tokenizer, token_limit
 from kegcl.text._sentence_usage import Usage, read_usage
 from kegcl.text._stored import load_weights, save_architecture, save_weights, stored_encoder
@@ -81,7 +82,7 @@ class SentenceEncoder:
             unpooled = len(marks) - marks[-1]
         with progress(label=label, unit="texts", total=len(row)) as bar:
             limits = _CPU_BATCH if self._device.type == "cpu" else _GPU_BATCH
-            for batch in _batches(list(map(len, tokens)), *limits):
+            for batch in little_padded(list(map(len, tokens)), *limits):
                 vectors[batch] = self._vectors([tokens[index] for index in batch], unpooled)
                 bar.update(len(batch))
         return vectors[[row[text] for text in texts]]
@@ -141,18 +142,3 @@ def encode_both(
         return encoder.encode(documents, label=label), asked
     vectors = encoder.encode([*documents, *queries], label=label)
     return vectors[: len(documents)], vectors[len(documents) :]
-
-
-def _batches(lengths: list[int], most_tokens: int, most_padding: int) -> Iterator[list[int]]:
-    """Texts in order of length, padded only where that costs less than one more batch."""
-    batch: list[int] = []
-    tokens = 0
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        padded = len(batch) * lengths[index]
-        is_full = padded + lengths[index] > most_tokens or padded - tokens > most_padding
-        if batch and is_full:
-            yield batch
-            batch, tokens = [], 0
-        batch.append(index)
-        tokens += lengths[index]
-    yield batch

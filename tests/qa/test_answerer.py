@@ -42,6 +42,16 @@ def test_every_way_of_asking_gives_the_scores_of_evaluate(sample_run, sample_mod
         assert many.label == expected.prediction
 
 
+def test_short_questions_are_not_padded_to_a_long_one_on_a_cpu(sample_run):
+    model, batches = kegcl.load(sample_run / "data/model", device="cpu"), []
+    read = model._model._read
+    model._model._read = lambda batch: batches.append(batch.question.tolist()) or read(batch)
+    short, long = (kegcl.Question(text=FISH[0] * times, choices=FISH[1]) for times in (1, 9))
+    answers = model.answer_many([short, long, short])
+    assert batches == [[0, 0, 0, 1, 1, 1], [0, 0, 0]]
+    assert [each.question.text for each in answers] == [short.text, long.text, short.text]
+
+
 def test_dev_loss_without_the_concept_is_that_of_questions_as_users_ask(sample_run, sample_model):
     questions = [replace(each, concept=None) for each in dev_questions(sample_run)]
     key = pd.read_parquet(sample_run / "data/answers.parquet").set_index("id").answer

@@ -17,7 +17,11 @@ from kegcl.qa._data.subgraphs import Subgraphs
 from kegcl.qa._modeling.batches import Examples, QuestionBatch
 from kegcl.qa._modeling.model import KegclModel
 from kegcl.text._layouts import TokenStates
+from kegcl.text._padding import little_padded
 from kegcl.training.processes import Process, from_all, this_process
+
+# On a CPU, one more batch costs about as much as reading this many tokens.
+_MOST_PADDING = 24
 
 
 class ScoredBatch(NamedTuple):
@@ -55,6 +59,13 @@ def predict(
     scores: dict[int, np.ndarray] = {}
     rank, processes = this_process() if together else Process()
     batches = examples.plan(math.ceil(batch_size / processes), shuffle_seed=None)[rank::processes]
+    if next(model.parameters()).is_cpu and examples._text_vectors is None:
+        # The few questions that reach a server together differ much in length.
+        batches = [
+            members[part]
+            for members in batches
+            for part in little_padded(examples._length[members].tolist(), math.inf, _MOST_PADDING)
+        ]
     for members in progress(batches, label="Scoring", unit="batches"):
         flat = score_batch(model, examples, members).scores.cpu()
         parts = flat.split([len(examples.questions[at].choices) for at in members])
