@@ -1,6 +1,7 @@
 """Scoring new questions, with choices or without."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -81,6 +82,11 @@ class Predictor(NamedTuple):
         from kegcl.qa._answering.open_answers import open_predictions
 
         if not self.model.params.retrieve.routes:
-            note("this model was trained without retrieve.routes, so candidates are one fact away")
+            _note_near_candidates()
         candidates = self.knowledge.preprocessor.candidates(questions)
         return open_predictions(questions, candidates, self._score), candidates
+
+
+@cache  # a server would say it for every request
+def _note_near_candidates() -> None:
+    note("this model was trained without retrieve.routes, so candidates are one fact away")
