@@ -20,7 +20,7 @@ wait();
 """
 _SEARCH = "one('#search').value = '{}'; one('#search').dispatchEvent(new Event('input'))"
 _ACTIONS = {
-    "searching": (_SEARCH.format("wh"), "summary"),
+    "searching": (_SEARCH.format("the"), "summary"),
     "clearing the search": (_SEARCH.format(""), "summary"),
     "turning a page": ("one('#later').click()", "summary"),
     "drawing a subgraph": ("one('#questions summary').click()", ".subgraph"),
