@@ -12,6 +12,7 @@ import requests
 
 from kegcl._io.checksums import folder_checksums
 from kegcl.errors import KegclError
+from kegcl.qa._answering.predicting import Predictor
 from kegcl.qa._serving.work_queue import BusyError, WorkQueue
 from tests.commands import kegcl_in, start
 from tests.factories import question
@@ -63,6 +64,19 @@ def test_a_bad_question_fails_no_other(url, sample_model):
     assert [cause in each["error"] for cause, each in zip(causes, faults, strict=True)] == [
         True
     ] * 6
+
+
+def test_a_question_that_names_nothing_makes_no_other_be_scored_twice(url, monkeypatch):
+    scored, score = [], Predictor._score
+
+    def counted(predictor, questions):
+        scored.extend(each.text for each in questions)
+        return score(predictor, questions)
+
+    monkeypatch.setattr(Predictor, "_score", counted)
+    reply = post(url, "/answer", {"questions": [CHEESE, {"question": "Zzz qqq?"}, FISH]})
+    assert ["error" in each for each in reply.json()["answers"]] == [False, True, False]
+    assert [scored.count(each["question"]) for each in (CHEESE, FISH)] == [1, 1]
 
 
 def test_an_edit_counts_for_its_question_alone(url, sample_model):

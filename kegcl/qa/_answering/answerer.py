@@ -152,11 +152,22 @@ class Answerer:
 
     def answer_many(self, questions: Iterable[Question]) -> list[Answer]:
         """The same answers as one at a time, in batches."""
-        found = self._predictor.questions(list(questions))
-        for each in (each for each in found if not each.question.choices):
-            problem = "names nothing that the graph has a fact about, so it needs choices"
-            raise KegclError(f"{each.question.text!r:.80} {problem}")
-        return [new_answer(each.question, each.scores) for each in found]
+        answers = []
+        for each in self._answers_or_refusals(list(questions)):
+            if isinstance(each, KegclError):
+                raise each
+            answers.append(each)
+        return answers
+
+    def _answers_or_refusals(self, questions: list[Question]) -> list[Answer | KegclError]:
+        """A lack of candidates shows only after the others are scored, so their work is kept."""
+        problem = "names nothing that the graph has a fact about, so it needs choices"
+        return [
+            new_answer(each.question, each.scores)
+            if each.question.choices
+            else KegclError(f"{each.question.text!r:.80} {problem}")
+            for each in self._predictor.questions(questions)
+        ]
 
     def explain(
         self,

@@ -36,7 +36,8 @@ _PAGE_HEADERS = {"X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
 
 
 def new_app(answerer: Answerer, *, token: str | None, hosts: Collection[str]) -> FastAPI:
-    queue, knowledge = WorkQueue(answerer.answer_many), Knowledge._of_held(answerer._knowledge)
+    queue = WorkQueue(answerer._answers_or_refusals)
+    knowledge = Knowledge._of_held(answerer._knowledge)
 
     async def done(job: Job) -> Any:
         return await asyncio.wrap_future(queue.submit([job])[0])

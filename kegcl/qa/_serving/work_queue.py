@@ -17,7 +17,10 @@ class BusyError(Exception):
 
 
 class WorkQueue:
-    """Nothing waits for a batch to fill. A batch is whatever came while the last one ran."""
+    """Nothing waits for a batch to fill. A batch is whatever came while the last one ran.
+
+    `answer_many` may return an exception in the place of one answer.
+    """
 
     def __init__(
         self,
@@ -71,7 +74,10 @@ class WorkQueue:
                 return
         else:
             for (_, future), result in zip(taken, results, strict=True):
-                future.set_result(result)
+                if isinstance(result, Exception):
+                    future.set_exception(result)
+                else:
+                    future.set_result(result)
             return
         self._run(taken[: len(taken) // 2])
         self._run(taken[len(taken) // 2 :])
