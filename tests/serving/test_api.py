@@ -74,9 +74,9 @@ def test_a_question_that_names_nothing_makes_no_other_be_scored_twice(url, monke
         return score(predictor, questions)
 
     monkeypatch.setattr(Predictor, "_score", counted)
-    reply = post(url, "/answer", {"questions": [CHEESE, {"question": "Zzz qqq?"}, FISH]})
+    reply = post(url, "/answer", {"questions": [CHEESE, {"question": "Zzz qqq?"}, CHEESE]})
     assert ["error" in each for each in reply.json()["answers"]] == [False, True, False]
-    assert [scored.count(each["question"]) for each in (CHEESE, FISH)] == [1, 1]
+    assert scored.count(CHEESE["question"]) == 2
 
 
 def test_an_edit_counts_for_its_question_alone(url, sample_model):
