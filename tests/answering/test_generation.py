@@ -2,16 +2,13 @@
 
 import json
 import re
-from itertools import islice
 from random import Random
 
 import pytest
 
 from kegcl.knowledge._sources.graphs import read_graph
-from kegcl.knowledge.graph import MAX_RELATIONS
 from kegcl.knowledge.terms import relation_text
 from kegcl.qa._generating.wording import Clause, Kind, Step, Wording
-from kegcl.qa._generating.worlds import invented_worlds
 from kegcl.qa._reading.question_files import read_question_file
 from tests.commands import kegcl_in
 from tests.factories import KEEP_ALL, SAMPLE, all_facts
@@ -70,15 +67,8 @@ def test_a_seed_decides_the_files_and_a_folder_of_yours_is_kept(tmp_path):
 def test_the_worlds_have_no_films_and_no_relation_of_metaqa():
     words = r"direct|\bstar(s|red|ring)?\b|\bact|writ|wrote|releas|language|genre"
     words += r"|\btag|\brat(ing|ed)|vote|film|movie|imdb"
-    files = [ROOT / f"kegcl/qa/_generating/{name}.yaml" for name in ("worlds", "words")]
-    lines = [line for file in files for line in file.read_text().splitlines()]
+    lines = (ROOT / "kegcl/qa/_generating/worlds.yaml").read_text().splitlines()
     assert not [line for line in lines if not line.startswith("#") and re.search(words, line)]
-
-
-def test_any_number_of_worlds_stays_within_a_graphs_limit_of_relations():
-    worlds = islice(invented_worlds(Random(0)), 400)
-    relations = {fact.relation for world in worlds for fact in world}
-    assert 850 < len(relations) <= MAX_RELATIONS
 
 
 @pytest.mark.parametrize(

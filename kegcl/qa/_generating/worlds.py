@@ -1,4 +1,4 @@
-"""Invented graphs, with the kinds of thing and the relations of worlds.yaml and words.yaml."""
+"""Invented graphs, with the kinds of thing and the relations of worlds.yaml."""
 
 import re
 from collections import defaultdict
@@ -15,10 +15,6 @@ from kegcl.qa._generating.wording import Clause, Kind, Wording, spellings
 
 _THINGS, _VALUES, _SPELLINGS = 24, 7, 6
 _STATED_SHARE, _TWO_ROLES_SHARE, _PLAIN_NAMES = 0.85, 0.35, 2
-_WORD_RELATIONS = 4
-
-#: A wording's roles and clauses.
-_Said = tuple[tuple[str, ...], tuple[Clause, ...]]
 
 
 class WordedFact(NamedTuple):
@@ -32,40 +28,17 @@ class WordedFact(NamedTuple):
 
 def invented_worlds(draw: Random) -> Iterator[list[WordedFact]]:
     """Without end, and each domain in turn. Worlds share only years and plain words."""
-    domains, names, ways = _read("worlds.yaml"), Names(draw), _ways_of_words(_read("words.yaml"))
+    domains = YAML(typ="safe").load(files(__package__).joinpath("worlds.yaml").read_text("utf-8"))
+    names = Names(draw)
     # Few, since a graph may have only so many relations.
-    spelt: dict[_Said, list[Clause]] = {}
+    spelt: dict[Wording, list[Clause]] = {}
     while True:
         for domain in domains.values():
-            # These join the same kinds of thing as a real relation, and so compete with it.
-            ends = [line.split(" | ")[0] for line in domain["relations"]]
-            more = [(draw.choice(ends), way) for way in draw.sample(ways, _WORD_RELATIONS)]
-            yield _world(domain, more, names, spelt, draw)
-
-
-def _read(name: str) -> Any:
-    return YAML(typ="safe").load(files(__package__).joinpath(name).read_text("utf-8"))
-
-
-def _ways_of_words(words: dict[str, str]) -> list[_Said]:
-    ways: list[_Said] = [((role,), ()) for role in words["roles"].split()]
-    for deed, *roles in (each.split(":") for each in words["deeds"].split()):
-        ways.append((tuple(roles), (Clause(deed, False), Clause(f"was {deed} by", True))))
-    return ways
-
-
-def _relation(line: str) -> tuple[str, _Said]:
-    ends, roles, clauses = line.split(" | ")
-    ways = tuple(Clause(each[2:-2], each[0] == "H") for each in clauses.split("; "))
-    return ends, (tuple(roles.split(", ")), ways)
+            yield _world(domain, names, spelt, draw)
 
 
 def _world(
-    domain: dict[str, Any],
-    more: list[tuple[str, _Said]],
-    names: Names,
-    spelt: dict[_Said, list[Clause]],
-    draw: Random,
+    domain: dict[str, Any], names: Names, spelt: dict[Wording, list[Clause]], draw: Random
 ) -> list[WordedFact]:
     kinds = {
         nouns.split()[0]: Kind(tuple(nouns.split()), naming)
@@ -77,13 +50,16 @@ def _world(
     for word in draw.sample(sorted({*words} - STOP_WORDS), _PLAIN_NAMES):
         draw.choice(list(members.values()))[draw.randrange(_VALUES)] = word
     facts, used, linked = [], set[str](), defaultdict[tuple[str, str], list[str]](list)
-    for ends, said in [*map(_relation, domain["relations"]), *more]:
+    for line in domain["relations"]:
+        ends, roles, clauses = line.split(" | ")
         head, arrow, tail = ends.split()
-        wording = Wording(kinds[head], kinds[tail], *said)
-        if said not in spelt:
-            options, count = spellings(wording), 1 if (ends, said) in more else _SPELLINGS
-            spelt[said] = draw.sample(options, min(count, len(options)))
-        if not (free := [each for each in spelt[said] if each.words not in used]):
+        ways = tuple(Clause(each[2:-2], each[0] == "H") for each in clauses.split("; "))
+        wording = Wording(kinds[head], kinds[tail], tuple(roles.split(", ")), ways)
+        if wording not in spelt:
+            spelt[wording] = draw.sample(
+                options := spellings(wording), min(_SPELLINGS, len(options))
+            )
+        if not (free := [each for each in spelt[wording] if each.words not in used]):
             continue
         relation, is_upright = draw.choice(free)
         used.add(relation)
