@@ -12,26 +12,24 @@ from typing import Any
 import typer
 
 import kegcl
-from benchmarks._study_tools import Data, Only, claimed, mean_and_spread, with_interval
+from benchmarks._study_tools import Data, Only, claimed
+from benchmarks._training_runs import (
+    SMALL_MODEL,
+    accuracy,
+    finished,
+    knowledge_sources,
+    lead,
+    trained,
+    unfinished,
+)
 from kegcl._io.markdown import markdown_table
-from kegcl._runtime.messages import show_messages
-from kegcl._runtime.stage import tune_memory
-from kegcl.cli._compare import comparison_lines
 from kegcl.qa._api.evaluation import _on_prepared
-from kegcl.qa._api.prepared import PREPARATION_KEYS, differences
 from kegcl.qa._api.question_sets import unsplit_rows
-from kegcl.qa._modeling.run_records import RunRecord, parse_run_record, write_run_record
-from kegcl.qa._reporting.comparison import compare_runs
+from kegcl.qa._modeling.run_records import write_run_record
 
 RESULTS = Path(__file__).parents[1] / "metrics/forms"
 
-#: `csqa-cpu`, with a language model that trains in minutes, and with no contrast.
-_RECIPE = {
-    "lambda": 0.0,
-    "lm.name": "sentence-transformers/all-MiniLM-L6-v2",
-    "lm.frozen_layers": 0,
-    "lm.learning_rate": 1e-3,
-}
+_RECIPE = SMALL_MODEL | {"lambda": 0.0}
 _SETTINGS: dict[str, dict[str, Any]] = {
     "labels-5": {"train.label_share": 0.05, "train.epochs": 5},
     "labels-20": {"train.label_share": 0.2, "train.epochs": 3},
@@ -76,62 +74,49 @@ def confirm(data: Data, setting: str, form: str) -> None:
         raise SystemExit(f"the settings are {', '.join(_SETTINGS)}; the forms, {', '.join(_FORMS)}")
     names = [f"{setting}/{each}-seed{seed}" for each in (_BASELINE, form) for seed in _FRESH_SEEDS]
     _run(data, claimed(names, None), RESULTS / "confirmed", ["dev", "test"])
-    runs = [run for each in (_BASELINE, form) for run in _finished(f"confirmed/{setting}", each)]
-    for split in runs[0].splits:
-        print(*comparison_lines(compare_runs(runs, split=split)), "", sep="\n")
+    print(confirmed(), end="")
 
 
 @app.command()
 def table() -> None:
-    """The plain model's dev accuracy, and each form's difference from it with its interval."""
-    print(explored(), end="")
+    """The plain model's accuracy, and each form's difference from it with its interval."""
+    print(explored(), confirmed(), sep="\n", end="")
 
 
 def explored() -> str:
     columns = {name: (name, "dev") for name in _SETTINGS} | {"OpenBookQA": ("all", "transfer")}
-    columns = {name: each for name, each in columns.items() if _finished(each[0], _BASELINE)}
     rows = ([f"`{form}`", *(_cell(form, *each) for each in columns.values())] for form in _FORMS)
     return markdown_table(["form", *columns], rows)
 
 
+def confirmed() -> str:
+    rows = [
+        [setting, f"`{form}`", str(len(runs))]
+        + [_cell(form, f"confirmed/{setting}", split) for split in ("dev", "test")]
+        for setting in _SETTINGS
+        for form in _FORMS
+        if (runs := finished(RESULTS, f"confirmed/{setting}/{form}"))
+    ]
+    return markdown_table(["setting", "form", "seeds", "dev", "test"], rows)
+
+
 def _cell(form: str, setting: str, split: str) -> str:
-    if not (runs := _finished(setting, form)):
+    runs, plain = (finished(RESULTS / setting, each) for each in (form, _BASELINE))
+    if not (runs and plain):
         return "not run"
-    own = compare_runs(_finished(setting, _BASELINE) + runs, split=split).groups[-1]
-    figure = own.difference and with_interval(own.difference)
-    return f"{figure or mean_and_spread(own.mean, own.spread)}, n = {len(runs)}"
-
-
-def _finished(setting: str, form: str) -> list[RunRecord]:
-    files = sorted(RESULTS.glob(f"{setting}/{form}-seed*.json"))
-    return [parse_run_record(file.read_bytes(), file.stem) for file in files]
+    return accuracy(runs, split) if form == _BASELINE else lead(runs, plain, split)
 
 
 def _run(data: Path, names: Iterable[str], folder: Path, splits: list[str]) -> None:
-    tune_memory()
-    show_messages()
-    prepared = None
-    for name in (each for each in names if not (folder / f"{each}.json").exists()):
-        print(f"Running {name}", flush=True)
-        setting, _, rest = name.partition("/")
-        form, _, seed = rest.rpartition("-seed")
-        changes = _RECIPE | _SETTINGS[setting] | _FORMS[form] | {"seed": int(seed)}
-        params = kegcl.load_preset("csqa-cpu", changes | _sources(data))
-        if prepared is None or differences(prepared.params, params, PREPARATION_KEYS):
-            prepared = kegcl.prepare(params)
-        model = kegcl.train(prepared, params.model_dump(by_alias=True))
+    sources = knowledge_sources(data) | {"sources.questions": str(data / "csqa")}
+    for variant, seed, record in unfinished(names, folder):
+        setting, form = variant.split("/")
+        changes = _RECIPE | _SETTINGS[setting] | _FORMS[form] | sources | {"seed": seed}
+        model, prepared = trained(kegcl.load_preset("csqa-cpu", changes))
         scored = {split: _on_prepared(model, prepared, split)[0] for split in splits}
         if setting == "all":
             scored["transfer"] = model._predictor.rows(_other_set(data))
-        write_run_record(folder / f"{name}.json", model._folder, scored)
-
-
-def _sources(data: Path) -> dict[str, str]:
-    return {
-        "sources.questions": str(data / "csqa"),
-        "sources.conceptnet": str(data / "conceptnet/assertions-en.csv.gz"),
-        "sources.wiktionary": str(data / "wiktionary/wiktionary-en.jsonl.gz"),
-    }
+        write_run_record(record, model._folder, scored)
 
 
 @lru_cache

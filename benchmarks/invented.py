@@ -16,6 +16,7 @@ import typer
 from ruamel.yaml import YAML
 
 import kegcl
+from kegcl.qa._answering.answerer import Answerer
 from kegcl.qa._generating.names import Names
 
 #: For each topic, the tail of each of its relations.
@@ -27,19 +28,24 @@ _WORDINGS = {relation: each for kind in _KINDS.values() for relation, each in ki
 
 def main(model: str, split: Literal["dev", "test"] = "dev", topics: int = 10) -> None:
     """With TOPICS things of each kind. Choose on dev: test has other wordings and names."""
-    world = _world(topics, Random(split))
-    for label, facts in (("as invented", world), ("swapped", _swapped(world))):
-        with TemporaryDirectory() as scratch:
-            answerer = kegcl.load(model, graph=_written(facts, Path(scratch) / "graph.jsonl"))
-        first = 0 if split == "dev" else 2
-        kept, other = (
-            kegcl.evaluate(answerer, list(_rows(facts, at))) for at in (first, first + 1)
-        )
+    for label, answerer, wordings in trials(model, split, topics):
+        kept, other = (kegcl.evaluate(answerer, rows) for rows in wordings)
         marks = [*kept.predictions["correct"], *other.predictions["correct"]]
         print(
             f"{label}: {fmean(marks):.1%} of {len(marks)} {split} questions; {kept.accuracy:.1%} "
             f"with the relation's word and {other.accuracy:.1%} without"
         )
+
+
+def trials(
+    model: str | Path, split: str, topics: int = 10
+) -> Iterator[tuple[str, Answerer, list[list[dict[str, Any]]]]]:
+    """For each graph, the model with it, and questions with the relation's word and without."""
+    world, first = _world(topics, Random(split)), 0 if split == "dev" else 2
+    for label, facts in (("invented", world), ("swapped", _swapped(world))):
+        with TemporaryDirectory() as scratch:
+            answerer = kegcl.load(model, graph=_written(facts, Path(scratch) / "graph.jsonl"))
+        yield label, answerer, [list(_rows(facts, at)) for at in (first, first + 1)]
 
 
 def _world(topics: int, draw: Random) -> World:

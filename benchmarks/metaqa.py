@@ -16,6 +16,8 @@ import typer
 import kegcl
 from kegcl._runtime.stage import tune_memory
 
+GRAPH = "metaqa/graph.tsv.gz"
+
 app = typer.Typer()
 
 
@@ -30,9 +32,9 @@ def score(
 ) -> None:
     """Choose on dev. Score test only for a final model."""
     tune_memory()
-    answerer = kegcl.load(model, graph=data / "metaqa/graph.tsv.gz")
+    answerer = kegcl.load(model, graph=data / GRAPH)
     for hops in hop or [1, 2]:
-        rows = _sample(_rows(data, hops, split), count)
+        rows = scored_rows(data, hops, split, count)
         found = kegcl.evaluate(answerer, rows)
         times = []
         for row in _sample(
@@ -64,6 +66,10 @@ def training_file(data: Path, output: Path, count: int = 3000, hops: int = 2) ->
         for each in range(1, hops + 1):
             for row in _sample(_rows(data, each, "dev", odd=True), count):
                 print(json.dumps({key: row[key] for key in ("question", "answers")}), file=file)
+
+
+def scored_rows(data: Path, hops: int, split: str, count: int) -> list[dict[str, Any]]:
+    return _sample(_rows(data, hops, split), count)
 
 
 def _rows(data: Path, hops: int, split: str, *, odd: bool = False) -> list[dict[str, Any]]:

@@ -67,9 +67,10 @@ def print_whole_step_ratio(
     print(
         f"{params.lm.name}, {params.train.batch_size} questions a step on {_device_name(device)} "
         f"in {'bfloat16' if bfloat16 else 'float32'}\n"
-        f"kegcl {ours:.2f} s; transformers {theirs['eager']:.2f} s with eager attention and "
-        f"{theirs['sdpa']:.2f} s with sdpa: {min(theirs.values()) / ours:.2f} times as fast\n"
-        f"scoring between epochs {scoring:.2f} s a batch: {scoring / ours:.2f} of a step"
+        f"kegcl {1000 * ours:.0f} ms; transformers {1000 * theirs['eager']:.0f} ms with eager "
+        f"attention and {1000 * theirs['sdpa']:.0f} ms with sdpa: "
+        f"{min(theirs.values()) / ours:.2f} times as fast\n"
+        f"scoring between epochs {1000 * scoring:.0f} ms a batch: {scoring / ours:.2f} of a step"
     )
 
 

@@ -1,0 +1,155 @@
+"""Recipes for the reader, each scored on MetaQA with open answers and on the invented graph.
+
+Each result goes to metrics/reader/ as it finishes, and finished runs are skipped. `explore` scores
+dev alone. `final` scores test, and is for the recipes that were chosen.
+"""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+from unittest.mock import patch
+
+import typer
+from filelock import FileLock
+
+import kegcl
+from benchmarks import invented, metaqa
+from benchmarks._study_tools import Data, Only, claimed
+from benchmarks._training_runs import accuracy, finished, trained, unfinished
+from kegcl._io.cache import cache_folder
+from kegcl._io.markdown import markdown_table
+from kegcl.qa._answering.answerer import Answerer
+from kegcl.qa._api.question_sets import unsplit_rows
+from kegcl.qa._data.predictions import Prediction
+from kegcl.qa._generating import generation
+from kegcl.qa._modeling.run_records import write_run_record
+from kegcl.qa._prepare import routes
+
+RESULTS = Path(__file__).parents[1] / "metrics/reader"
+
+
+class _Recipe(NamedTuple):
+    #: To the `reader` preset.
+    changes: dict[str, Any]
+    #: Above 0, it trains on MetaQA's dev questions of up to so many hops, and on nothing else.
+    metaqa_hops: int = 0
+
+
+_RECIPES = {
+    "plain": _Recipe({}),
+    "one-route": _Recipe({"context.facts": 1}),
+    "shortest": _Recipe({}),
+    "slower": _Recipe({"lm.learning_rate": 3e-4}),
+    "longer": _Recipe({"train.epochs": 3}),
+    "top-layers": _Recipe({"lm.frozen_layers": 3}),
+    "on-metaqa": _Recipe({"train.epochs": 3}, metaqa_hops=2),
+    "on-metaqa-3": _Recipe({"train.epochs": 2, "retrieve.routes": 3}, metaqa_hops=3),
+}
+_GENERATED = 18_000
+#: How many of MetaQA's questions are scored, by split and hops.
+_SCORED = {"dev": {1: 500, 2: 500, 3: 100}, "test": {1: 2000, 2: 2000, 3: 500}}
+_COLUMNS = ("metaqa-1", "metaqa-2", "metaqa-3", "invented", "swapped")
+
+_Models = Annotated[Path | None, typer.Option(help="A folder to keep the trained models in.")]
+
+app = typer.Typer()
+
+
+@app.command()
+def explore(data: Data, only: Only = None, seeds: int = 2, models: _Models = None) -> None:
+    """A run's name is like one-route-seed0."""
+    names = [f"{recipe}-seed{seed}" for recipe in _RECIPES for seed in range(seeds)]
+    _run(data, claimed(names, only), "dev", models)
+
+
+@app.command()
+def final(data: Data, recipe: str, seeds: int = 3, models: _Models = None) -> None:
+    if recipe not in _RECIPES:
+        raise SystemExit(f"the recipes are {', '.join(_RECIPES)}")
+    _run(data, claimed([f"{recipe}-seed{seed}" for seed in range(seeds)], None), "test", models)
+
+
+@app.command()
+def table() -> None:
+    print(scores("dev"), scores("test"), sep="\n", end="")
+
+
+def scores(split: str) -> str:
+    rows = [
+        [f"`{recipe}`", str(len(runs))]
+        + [accuracy(runs, each) if each in runs[0].splits else "" for each in _COLUMNS]
+        for recipe in _RECIPES
+        if (runs := finished(RESULTS / split, recipe))
+    ]
+    return markdown_table(["recipe", "seeds", "1 hop", "2 hops", "3 hops", *_COLUMNS[3:]], rows)
+
+
+def _shortest(*args: Any, best: Any = routes.best_routes, **options: Any) -> Any:
+    found = best(*args, **options)
+    return [[each for each in own if len(each.edges) == len(own[0].edges)] for own in found]
+
+
+def _run(data: Path, names: Iterable[str], split: str, models: Path | None) -> None:
+    for name, seed, record in unfinished(names, RESULTS / split):
+        recipe = _RECIPES[name]
+        changes = recipe.changes | _sources(data, recipe.metaqa_hops) | {"seed": seed}
+        with (
+            patch.object(routes, "best_routes", _shortest) if name == "shortest" else nullcontext()
+        ):
+            model, _ = trained(
+                kegcl.load_preset("reader", changes), patched=name * (name == "shortest")
+            )
+            if models:
+                shutil.copytree(model._folder, models / record.stem, dirs_exist_ok=True)
+            scored = dict(_scored(model._folder, data, split, recipe.metaqa_hops))
+        write_run_record(record, model._folder, scored)
+
+
+def _sources(data: Path, metaqa_hops: int) -> dict[str, str]:
+    """The training files are written once, to the cache."""
+    folder = cache_folder() / f"studies/reader-data-{metaqa_hops}"
+    questions = folder / "training.jsonl"
+    with FileLock(folder.with_suffix(".lock")):
+        if not questions.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            _write_questions(data, folder, metaqa_hops).rename(questions)
+    if metaqa_hops:
+        return {"sources.questions": str(questions), "sources.conceptnet": str(data / metaqa.GRAPH)}
+    return {
+        "sources.questions": str(questions),
+        "sources.conceptnet": str(folder / generation.GRAPH),
+        "sources.corpus": str(data / "obqa/Main/openbook.txt"),
+    }
+
+
+def _write_questions(data: Path, folder: Path, metaqa_hops: int) -> Path:
+    path = folder / generation.QUESTIONS
+    if metaqa_hops:
+        folder.mkdir()
+        metaqa.training_file(data, path, hops=metaqa_hops)
+    else:
+        generation.generate(
+            folder, [], count=_GENERATED, choices=8, hops=2, keep_names=False, seed=0
+        )
+        path.write_bytes(path.read_bytes() + (data / "obqa/Main/train.jsonl").read_bytes())
+    return path
+
+
+def _scored(
+    model: Path, data: Path, split: str, metaqa_hops: int
+) -> Iterator[tuple[str, list[Prediction]]]:
+    def predictions(answerer: Answerer, rows: list[dict[str, Any]]) -> list[Prediction]:
+        return answerer._predictor.rows(unsplit_rows(rows, "rows", answerer.params.questions))
+
+    films = kegcl.load(model, graph=data / metaqa.GRAPH)
+    for hops in [3] if metaqa_hops == 3 else [1, 2]:
+        rows = metaqa.scored_rows(data, hops, split, _SCORED[split][hops])
+        yield f"metaqa-{hops}", predictions(films, rows)
+    for label, answerer, wordings in [] if metaqa_hops else invented.trials(model, split):
+        yield label, predictions(answerer, [row for rows in wordings for row in rows])
+
+
+if __name__ == "__main__":
+    app()
