@@ -17,6 +17,18 @@ import kegcl
 from kegcl._runtime.stage import tune_memory
 
 GRAPH = "metaqa/graph.tsv.gz"
+#: What the questions' types call each relation's tail.
+_ROLES = {
+    "directed_by": "director",
+    "written_by": "writer",
+    "starred_actors": "actor",
+    "release_year": "year",
+    "in_language": "language",
+    "has_genre": "genre",
+    "has_tags": "tags",
+    "has_imdb_rating": "imdbrating",
+    "has_imdb_votes": "imdbvotes",
+}
 
 app = typer.Typer()
 
@@ -60,6 +72,25 @@ def score(
 
 
 @app.command()
+def ceiling(data: Path, split: Literal["dev", "test"] = "test", count: int = 2000) -> None:
+    """Hits@1 with 1 hop if told the topic and the relation, taking any of their ends by chance.
+
+    Films with one title are one node, and a question's answers are those of only one of them.
+    """
+    ends = defaultdict(set)
+    for line in _lines(data / GRAPH)[1:]:
+        head, relation, tail = line.split("\t")
+        ends[head, f"movie_to_{_ROLES[relation]}"].add(tail)
+        ends[tail, f"{_ROLES[relation].removesuffix('s')}_to_movie"].add(head)
+    rows = scored_rows(data, 1, split, count)
+    found = (ends[row["topic"], row["kind"]] for row in rows)
+    shares = (
+        fmean(end in row["answers"] for end in own) for row, own in zip(rows, found, strict=True)
+    )
+    print(f"1 hop, {len(rows):,} {split} questions: {fmean(shares):.1%}")
+
+
+@app.command()
 def training_file(data: Path, output: Path, count: int = 3000, hops: int = 2) -> None:
     """Write COUNT dev questions of each hop, none of which `score` takes from dev."""
     with output.open("w") as file:
@@ -75,20 +106,22 @@ def scored_rows(data: Path, hops: int, split: str, count: int) -> list[dict[str,
 def _rows(data: Path, hops: int, split: str, *, odd: bool = False) -> list[dict[str, Any]]:
     """Dev's odd rows are for training, and its even ones for choosing."""
     lines, kinds = (
-        gzip.decompress((data / f"metaqa/{hops}-hop/qa_{split}{part}.txt.gz").read_bytes())
-        .decode()
-        .splitlines()
-        for part in ("", "_qtype")
+        _lines(data / f"metaqa/{hops}-hop/qa_{split}{part}.txt.gz") for part in ("", "_qtype")
     )
     rows = [
         {
             "question": text.replace("[", "").replace("]", ""),
             "answers": answers.split("|"),
             "kind": kind,
+            "topic": text.partition("[")[2].rpartition("]")[0],
         }
         for (text, answers), kind in zip((line.split("\t") for line in lines), kinds, strict=True)
     ]
     return rows[odd::2] if split == "dev" else rows
+
+
+def _lines(path: Path) -> list[str]:
+    return gzip.decompress(path.read_bytes()).decode().splitlines()
 
 
 def _sample(rows: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:

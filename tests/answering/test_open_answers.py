@@ -206,6 +206,14 @@ def test_a_model_without_routes_offers_what_is_one_fact_away(sample_model):
     assert {*choices} < near
 
 
+def test_each_model_without_routes_says_so_once(sample_run, capsys):
+    for _ in range(2):
+        model = kegcl.load(sample_run / "data/model")
+        for text in ("cheese", "milk"):
+            model.answer(text)
+        assert capsys.readouterr().err.count("one fact away") == 1
+
+
 def test_open_questions_need_candidates_to_train_on(tiny_lm):
     rows = {
         split: [{"question": "Zardoz?", "answers": ["x"]}] for split in ("train", "dev", "test")

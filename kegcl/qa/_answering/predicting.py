@@ -1,8 +1,8 @@
 """Scoring new questions, with choices or without."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # Each holds its candidates, which may be thousands.
 _OPEN_AT_ONCE = 500
+# Each model's limit is told once, or a server would tell it for every request.
+_noted: WeakSet[KegclModel] = WeakSet()
 
 
 class Predictor(NamedTuple):
@@ -81,12 +83,8 @@ class Predictor(NamedTuple):
             return [], []
         from kegcl.qa._answering.open_answers import open_predictions
 
-        if not self.model.params.retrieve.routes:
-            _note_near_candidates()
+        if not self.model.params.retrieve.routes and self.model not in _noted:
+            _noted.add(self.model)
+            note("this model was trained without retrieve.routes, so candidates are one fact away")
         candidates = self.knowledge.preprocessor.candidates(questions)
         return open_predictions(questions, candidates, self._score), candidates
-
-
-@cache  # a server would say it for every request
-def _note_near_candidates() -> None:
-    note("this model was trained without retrieve.routes, so candidates are one fact away")
