@@ -89,6 +89,16 @@ def shown_messages() -> Iterator[None]:
         _logger.setLevel(level)
 
 
+@contextmanager
+def withheld_messages() -> Iterator[None]:
+    """For reading a file that kegcl has just written, which the user cannot mend."""
+    before, _logger.disabled = _logger.disabled, True
+    try:
+        yield
+    finally:
+        _logger.disabled = before
+
+
 def _log(level: int, text: str, prefix: str = "") -> None:
     if not _rank("RANK"):  # once for all the processes of a run
         _logger.log(level, "%s", printable(text), extra={"prefix": prefix})

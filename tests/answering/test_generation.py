@@ -64,6 +64,17 @@ def test_a_seed_decides_the_files_and_a_folder_of_yours_is_kept(tmp_path):
     assert len([json.loads(line) for line in (tmp_path / "a/questions.jsonl").open()]) == 20
 
 
+def test_a_note_names_the_users_graph_and_never_the_one_that_is_written(tmp_path):
+    facts = [("Ada", "likes", "SAD"), ("Ada", "owns", "sad"), ("Ada", "knows", "Bo")]
+    facts += [("Bo", "likes", "tea"), ("Bo", "owns", "cart"), ("Bo", "knows", "Cy")]
+    lines = map(",".join, [("head", "relation", "tail"), *facts])
+    (tmp_path / "mine.csv").write_text("\n".join(lines))
+    options = ["--graph", "mine.csv", "--keep-names", "-n", 2]
+    said = kegcl_in(tmp_path, "generate", "out", *options).stderr.splitlines()
+    (note,) = (line for line in said if "differ only in case" in line)
+    assert "mine.csv" in note
+
+
 def test_the_worlds_have_no_films_and_no_relation_of_metaqa():
     words = r"direct|\bstar(s|red|ring)?\b|\bact|writ|wrote|releas|language|genre"
     words += r"|\btag|\brat(ing|ed)|vote|film|movie|imdb"

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from kegcl._io.files import atomic_folder, require_only, write_text
-from kegcl._runtime.messages import progress, warn
+from kegcl._runtime.messages import progress, warn, withheld_messages
 from kegcl.errors import KegclError
 from kegcl.knowledge._linking.words import WordSplitter
 from kegcl.knowledge._sources.graphs import _read_graph
@@ -58,7 +58,8 @@ def generate(
     with atomic_folder(folder) as scratch:
         rows = ({"head": each.head, "relation": each.relation, "tail": each.tail} for each in facts)
         write_text(scratch / GRAPH, "".join(json.dumps(row) + "\n" for row in rows))
-        graph, _ = _read_graph([scratch / GRAPH], params.knowledge, {})
+        with withheld_messages():
+            graph, _ = _read_graph([scratch / GRAPH], params.knowledge, {})
         grounder = Grounder(params, graph, WordSplitter("blank"))
         lines = list(islice(_lines(asked, graph, grounder, choices, hops, draw), count))
         if not lines:
