@@ -28,14 +28,11 @@ SMALL_MODEL = {
 }
 
 
-def trained(params: Params, *, patched: str = "") -> tuple[Answerer, Prepared]:
-    """Input is prepared once for all processes, and kept in the cache.
-
-    `patched` names a change to preprocessing that no parameter shows.
-    """
+def trained(params: Params) -> tuple[Answerer, Prepared]:
+    """Input is prepared once for all processes, and kept in the cache."""
     settings = flat(params.model_dump(by_alias=True))
     decisive = {key: at for key, at in settings.items() if _is_among(key, PREPARATION_KEYS)}
-    identity = run_identity([decisive, patched], module_files(Prepared.__module__), {})
+    identity = run_identity([decisive], module_files(Prepared.__module__), {})
     folder = cache_folder() / "studies/prepared" / identity
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():

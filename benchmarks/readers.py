@@ -6,10 +6,8 @@ dev alone. `final` scores test, and is for the recipes that were chosen.
 
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
-from unittest.mock import patch
 
 import typer
 from filelock import FileLock
@@ -25,7 +23,6 @@ from kegcl.qa._api.question_sets import unsplit_rows
 from kegcl.qa._data.predictions import Prediction
 from kegcl.qa._generating import generation
 from kegcl.qa._modeling.run_records import write_run_record
-from kegcl.qa._prepare import routes
 
 RESULTS = Path(__file__).parents[1] / "metrics/reader"
 
@@ -40,7 +37,7 @@ class _Recipe(NamedTuple):
 _RECIPES = {
     "plain": _Recipe({}),
     "one-route": _Recipe({"context.facts": 1}),
-    "shortest": _Recipe({}),
+    "no-detours": _Recipe({"context.detours": False}),
     "slower": _Recipe({"lm.learning_rate": 3e-4}),
     "longer": _Recipe({"train.epochs": 3}),
     "top-layers": _Recipe({"lm.frozen_layers": 3}),
@@ -86,24 +83,14 @@ def scores(split: str) -> str:
     return markdown_table(["recipe", "seeds", "1 hop", "2 hops", "3 hops", *_COLUMNS[3:]], rows)
 
 
-def _shortest(*args: Any, best: Any = routes.best_routes, **options: Any) -> Any:
-    found = best(*args, **options)
-    return [[each for each in own if len(each.edges) == len(own[0].edges)] for own in found]
-
-
 def _run(data: Path, names: Iterable[str], split: str, models: Path | None) -> None:
     for name, seed, record in unfinished(names, RESULTS / split):
         recipe = _RECIPES[name]
         changes = recipe.changes | _sources(data, recipe.metaqa_hops) | {"seed": seed}
-        with (
-            patch.object(routes, "best_routes", _shortest) if name == "shortest" else nullcontext()
-        ):
-            model, _ = trained(
-                kegcl.load_preset("reader", changes), patched=name * (name == "shortest")
-            )
-            if models:
-                shutil.copytree(model._folder, models / record.stem, dirs_exist_ok=True)
-            scored = dict(_scored(model._folder, data, split, recipe.metaqa_hops))
+        model, _ = trained(kegcl.load_preset("reader", changes))
+        if models:
+            shutil.copytree(model._folder, models / record.stem, dirs_exist_ok=True)
+        scored = dict(_scored(model._folder, data, split, recipe.metaqa_hops))
         write_run_record(record, model._folder, scored)
 
 

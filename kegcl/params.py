@@ -214,6 +214,7 @@ class ContextParams(Section):
     facts: Annotated[int, Field(ge=0)] = 0
     sentences: Annotated[int, Field(ge=0, le=100)] = 2
     min_sentence_score: Annotated[float, Field(ge=-1, le=1)] | None = None
+    detours: bool = True
 
 
 class LanguageModelParams(Section):

@@ -120,7 +120,9 @@ class HeldKnowledge:
     def prepare(self, questions: Sequence[Question]) -> tuple[Findings, Examples]:
         params = self._params
         findings = self.preprocessor.find(questions, subgraphs=reads_subgraphs(params))
-        facts = best_facts(findings, params.context.facts, params.retrieve.routes)
+        facts = best_facts(
+            findings, params.context.facts, params.retrieve.routes, detours=params.context.detours
+        )
         contexts = self.builder.build(questions, findings.descriptions, facts, findings.sentences)
         subgraphs = findings.subgraphs
         if subgraphs and self._model.schema.node_types == WITH_SENTENCES:

@@ -30,7 +30,9 @@ class _Link(NamedTuple):
     fact: Fact
 
 
-def best_facts(findings: Findings, count: int, routes: int = 0) -> list[list[StatedFact]] | None:
+def best_facts(
+    findings: Findings, count: int, routes: int = 0, *, detours: bool = True
+) -> list[list[StatedFact]] | None:
     """For each pair, up to `count` edges that join the question to the choice, best first.
 
     A fact is better when more choices are linked to its concept of the question in the same way,
@@ -40,7 +42,7 @@ def best_facts(findings: Findings, count: int, routes: int = 0) -> list[list[Sta
     if not count or findings.subgraphs is None:
         return None
     if routes:
-        return stated_routes(findings, hops=routes, count=count)
+        return stated_routes(findings, hops=routes, count=count, detours=detours)
     stated, unread = [], _links(findings, findings.subgraphs)
     for question, grounding in zip(findings.questions, findings.groundings, strict=True):
         links = [*islice(unread, len(question.choices))]

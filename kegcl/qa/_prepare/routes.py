@@ -21,10 +21,13 @@ class Route(NamedTuple):
     edges: tuple[int, ...]
 
 
-def best_routes(findings: Findings, at: int, *, hops: int, count: int) -> list[list[Route]]:
+def best_routes(
+    findings: Findings, at: int, *, hops: int, count: int, detours: bool = True
+) -> list[list[Route]]:
     """For each choice of question `at`, up to `count` that differ in their topic or relations.
 
     The shortest come first, then those from the longest mention, and then those past no hub.
+    A detour is a route that is longer than another from the same topic.
     """
     subgraphs, grounding = (
         cast(Subgraphs, findings.subgraphs),
@@ -37,8 +40,12 @@ def best_routes(findings: Findings, at: int, *, hops: int, count: int) -> list[l
         kinds: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, ...], Route]] = {}
         for rank, topic in enumerate(asked):
             start = [Route((concepts.index(topic),), ())] if topic in concepts else []
+            longest = hops
             for route, steps in _longer([(each, ()) for each in start], ways, hops):
+                if len(steps) > longest:
+                    break
                 if concepts[route.nodes[-1]] in own:
+                    longest = hops if detours else len(steps)
                     order = (
                         len(steps),
                         rank,
@@ -52,7 +59,9 @@ def best_routes(findings: Findings, at: int, *, hops: int, count: int) -> list[l
     return found
 
 
-def stated_routes(findings: Findings, *, hops: int, count: int) -> list[list[StatedFact]]:
+def stated_routes(
+    findings: Findings, *, hops: int, count: int, detours: bool
+) -> list[list[StatedFact]]:
     """For each pair, its routes' facts: "memory starring x", and then "this starring x".
 
     Only the topic is named, so that a model learns to read routes and not to recall things.
@@ -61,7 +70,7 @@ def stated_routes(findings: Findings, *, hops: int, count: int) -> list[list[Sta
     stated: list[list[StatedFact]] = []
     merges = [(relation_text(name), merge.swaps_ends) for name, merge in graph.merges.items()]
     for at in range(len(findings.questions)):
-        for routes in best_routes(findings, at, hops=hops, count=count):
+        for routes in best_routes(findings, at, hops=hops, count=count, detours=detours):
             concepts, head, tail, relation = (
                 each[len(stated)]
                 for each in (subgraphs.concept, subgraphs.head, subgraphs.tail, subgraphs.relation)
@@ -98,7 +107,7 @@ def _ways(subgraphs: Subgraphs, pair: int) -> _Ways:
 
 
 def _longer(partials: list[_Partial], ways: _Ways, hops: int) -> Iterator[_Partial]:
-    """A route may end where it began, but passes no node or edge twice."""
+    """Shorter ones first. One may end where it began, but passes no node or edge twice."""
     for _ in range(hops):
         partials = [
             (Route((*route.nodes, node), (*route.edges, edge)), (*steps, step))

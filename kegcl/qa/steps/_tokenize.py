@@ -24,10 +24,10 @@ def tokenize(params: Params, project: Path = Path()) -> None:
     """
     builder = ContextBuilder(params.lm.name, params.context, layout=params.lm.layout)
     questions = load_questions(project / paths.QUESTIONS)
-    count = params.context.facts
-    facts = (
-        best_facts(stored_findings(project, None), count, params.retrieve.routes) if count else None
-    )
+    facts = None
+    if count := params.context.facts:
+        findings = stored_findings(project, None)
+        facts = best_facts(findings, count, params.retrieve.routes, detours=params.context.detours)
     sentences = load_sentences(project / paths.SENTENCES)
     contexts = builder.build(
         questions, load_descriptions(project / paths.DESCRIPTIONS), facts, sentences
