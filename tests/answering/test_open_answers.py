@@ -1,6 +1,8 @@
 """Questions without choices: their candidates, routes, files and accuracy."""
 
 import json
+import re
+import shutil
 from collections import defaultdict
 from itertools import product
 
@@ -13,7 +15,9 @@ import kegcl
 from kegcl.errors import KegclError
 from kegcl.knowledge._reach import reaches
 from kegcl.presets import preset_text
+from kegcl.qa._data.questions import load_questions
 from kegcl.qa._prepare.facts import best_facts
+from kegcl.qa._prepare.routes import best_routes
 from kegcl.qa._reading.question_files import read_question_file
 from tests.commands import kegcl_in
 from tests.factories import SAMPLE, all_facts, graph_of, question, tiny_params, write_files
@@ -174,6 +178,36 @@ def test_routes_name_only_their_topic_and_may_return_to_it(model):
     ]
     assert texts[1][:2] == ["x directed by tobias quennell", "x written by this"]
     assert texts[2:] == [["x written by tobias quennell", "x directed by this"], []]
+
+
+def test_without_detours_each_topic_keeps_its_own_shortest_routes(model):
+    asked = question("Tobias Quennell, Night Ferry?", ["Imelda Voskuijl", "Low Marrow"])
+    findings, _ = model._knowledge.prepare([asked])
+    lengths = []
+    for detours in (True, False):
+        lengths.append(own := defaultdict(list))
+        for choice, routes in enumerate(best_routes(findings, 0, hops=2, count=9, detours=detours)):
+            for route in routes:
+                own[choice, route.nodes[0]].append(len(route.edges))
+    every, kept = lengths
+    assert kept == {key: [n for n in own if n == min(own)] for key, own in every.items()}
+    assert kept != every
+    assert {n for (choice, _), own in kept.items() if choice == 0 for n in own} == {1, 2}
+
+
+@pytest.mark.parametrize("detours", [True, False])
+def test_training_and_answering_read_the_same_detours(project, run_stages, tmp_path, detours):
+    folder = shutil.copytree(project, tmp_path / "copy")
+    file = folder / "params.yaml"
+    file.write_text(re.sub(r"detours: \w+", f"detours: {str(detours).lower()}", file.read_text()))
+    run_stages(folder, kegcl.load_params(file), "tokenize encode train")
+    knowledge = kegcl.load(folder / "data/model")._knowledge
+    _, examples = knowledge.prepare(load_questions(folder / "data/questions.parquet"))
+    stored = pd.read_parquet(folder / "data/contexts.parquet")["input_ids"]
+    assert [*map(list, stored)] == [[*examples.contexts.input_ids[at]] for at in range(len(stored))]
+    # Its director is one fact from Night Ferry, and two by way of her birthplace.
+    _, examples = knowledge.prepare([question(ROWS[0][0], ["Imelda Voskuijl", "x"])])
+    assert len({*examples.contexts.stated_edges[0]} - {-1}) == (3 if detours else 1)
 
 
 def test_ask_ranks_candidates_and_cites_facts_of_the_graph(project, model):
