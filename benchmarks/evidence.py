@@ -1,8 +1,11 @@
-"""Rewrite the tables of docs/evidence.md from the results in metrics/studies."""
+"""Rewrite the tables of docs/evidence.md and docs/reader.md from the results in metrics/."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from benchmarks import forms, other_sets, readers
 from benchmarks._study_plan import RESULTS, STUDIES
 from benchmarks._study_tools import mean_and_spread, with_interval, with_tables
 from kegcl._io.files import write_text
@@ -11,14 +14,24 @@ from kegcl.qa._modeling.run_records import RunRecord, parse_run_record
 from kegcl.qa._reporting.comparison import compare_runs
 
 PAGE = Path(__file__).parents[1] / "docs/evidence.md"
+PAGES = (PAGE, PAGE.with_name("reader.md"))
 
 
-def current_page() -> str:
-    return with_tables(PAGE, lambda name: _genres() if name == "genres" else _table(name))
+def current_page(page: Path = PAGE) -> str:
+    own: dict[str, Callable[[], str]] = {
+        "genres": _genres,
+        "explored": forms.explored,
+        "confirmed": forms.confirmed,
+        "other_sets": other_sets.gains,
+        "reader_dev": partial(readers.scores, "dev"),
+        "reader_test": partial(readers.scores, "test"),
+    }
+    return with_tables(page, lambda name: own[name]() if name in own else _table(name))
 
 
 def write_tables() -> None:
-    write_text(PAGE, current_page())
+    for page in PAGES:
+        write_text(page, current_page(page))
 
 
 def _table(name: str) -> str:

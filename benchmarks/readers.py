@@ -17,7 +17,9 @@ from benchmarks import invented, metaqa
 from benchmarks._study_tools import Data, Only, claimed
 from benchmarks._training_runs import accuracy, finished, trained, unfinished
 from kegcl._io.cache import cache_folder
+from kegcl._io.files import atomic_folder
 from kegcl._io.markdown import markdown_table
+from kegcl.params import Params
 from kegcl.qa._answering.answerer import Answerer
 from kegcl.qa._api.question_sets import unsplit_rows
 from kegcl.qa._data.predictions import Prediction
@@ -49,7 +51,9 @@ _GENERATED = 18_000
 _SCORED = {"dev": {1: 500, 2: 500, 3: 100}, "test": {1: 2000, 2: 2000, 3: 500}}
 _COLUMNS = ("metaqa-1", "metaqa-2", "metaqa-3", "invented", "swapped")
 
-_Models = Annotated[Path | None, typer.Option(help="A folder to keep the trained models in.")]
+_Models = Annotated[
+    Path | None, typer.Option(help="A folder that keeps the trained models, and gives them back.")
+]
 
 app = typer.Typer()
 
@@ -87,11 +91,22 @@ def _run(data: Path, names: Iterable[str], split: str, models: Path | None) -> N
     for name, seed, record in unfinished(names, RESULTS / split):
         recipe = _RECIPES[name]
         changes = recipe.changes | _sources(data, recipe.metaqa_hops) | {"seed": seed}
-        model, _ = trained(kegcl.load_preset("reader", changes))
-        if models:
-            shutil.copytree(model._folder, models / record.stem, dirs_exist_ok=True)
+        model = _model(kegcl.load_preset("reader", changes), models and models / record.stem)
         scored = dict(_scored(model._folder, data, split, recipe.metaqa_hops))
         write_run_record(record, model._folder, scored)
+
+
+def _model(params: Params, kept: Path | None) -> Answerer:
+    if kept and kept.exists():
+        model = kegcl.load(kept)
+        if any(value != getattr(params, section) for section, value in model.params):
+            raise SystemExit(f"{kept} was trained with other parameters than its recipe's")
+        return model
+    model, _ = trained(params)
+    if kept:
+        with atomic_folder(kept) as scratch:
+            shutil.copytree(model._folder, scratch, dirs_exist_ok=True)
+    return model
 
 
 def _sources(data: Path, metaqa_hops: int) -> dict[str, str]:

@@ -84,8 +84,9 @@ def test_other_pipelines_parameters_rerun_some_stage_and_are_documented(pipeline
             assert f"{key}`" in text
 
 
-def test_evidence_page_shows_the_stored_results():
-    assert evidence.current_page() == evidence.PAGE.read_text("utf-8")
+@pytest.mark.parametrize("page", evidence.PAGES, ids=lambda page: page.name)
+def test_page_shows_the_stored_results(page):
+    assert evidence.current_page(page) == page.read_text("utf-8")
 
 
 @pytest.mark.slow
