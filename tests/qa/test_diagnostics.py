@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 
 from benchmarks.mistakes import mistakes
+from benchmarks.swapped_questions import swapped
 from kegcl.qa._data.predictions import Prediction
 from tests.factories import graph_of, question
 
@@ -34,3 +37,17 @@ def test_mistakes_are_sorted_by_edges_to_the_key_concept_in_either_direction():
         "only the wrong choice is linked": 3,
         "neither is linked": 4,
     }
+
+
+def test_swapping_gives_every_question_another_text_and_keeps_its_answer():
+    questions = [
+        replace(question(f"Text {at}?", [f"wrong {at}", f"right {at}"]), id=str(at))
+        for at in range(7)
+    ]
+    for seed in range(5):
+        rows = swapped(questions, {each.id: 1 for each in questions}, seed)
+        assert sorted(row["question"] for row in rows) == [each.text for each in questions]
+        assert sorted(row["choices"] for row in rows) == sorted(list(q.choices) for q in questions)
+        for row in rows:
+            assert row["answer"] == row["choices"][1]
+            assert row["question"] != f"Text {row['answer'][-1]}?"
