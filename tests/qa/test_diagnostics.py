@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 
 from benchmarks.mistakes import mistakes
@@ -41,8 +39,7 @@ def test_mistakes_are_sorted_by_edges_to_the_key_concept_in_either_direction():
 
 def test_swapping_gives_every_question_another_text_and_keeps_its_answer():
     questions = [
-        replace(question(f"Text {at}?", [f"wrong {at}", f"right {at}"]), id=str(at))
-        for at in range(7)
+        question(f"Text {at}?", [f"wrong {at}", f"right {at}"], id=str(at)) for at in range(7)
     ]
     for seed in range(5):
         rows = swapped(questions, {each.id: 1 for each in questions}, seed)
