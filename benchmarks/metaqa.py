@@ -7,6 +7,7 @@ import gzip
 import json
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean, median
 from typing import Annotated, Any, Literal
@@ -15,6 +16,7 @@ import typer
 
 import kegcl
 from kegcl._runtime.stage import tune_memory
+from kegcl.knowledge._sources.graph_names import plain_name
 
 GRAPH = "metaqa/graph.tsv.gz"
 #: What the questions' types call each relation's tail.
@@ -77,17 +79,22 @@ def ceiling(data: Path, split: Literal["dev", "test"] = "test", count: int = 200
 
     Films with one title are one node, and a question's answers are those of only one of them.
     """
-    ends = defaultdict(set)
-    for line in _lines(data / GRAPH)[1:]:
-        head, relation, tail = line.split("\t")
-        ends[head, f"movie_to_{_ROLES[relation]}"].add(tail)
-        ends[tail, f"{_ROLES[relation].removesuffix('s')}_to_movie"].add(head)
+    facts = [line.split("\t") for line in _lines(data / GRAPH)[1:]]
     rows = scored_rows(data, 1, split, count)
-    found = (ends[row["topic"], row["kind"]] for row in rows)
-    shares = (
-        fmean(end in row["answers"] for end in own) for row, own in zip(rows, found, strict=True)
-    )
-    print(f"1 hop, {len(rows):,} {split} questions: {fmean(shares):.1%}")
+    namings: dict[str, Callable[[str], str]] = {
+        "as written": str,
+        "as kegcl joins them": plain_name,
+    }
+    for label, name in namings.items():
+        ends = defaultdict(set)
+        for head, relation, tail in facts:
+            ends[name(head), f"movie_to_{_ROLES[relation]}"].add(name(tail))
+            ends[name(tail), f"{_ROLES[relation].removesuffix('s')}_to_movie"].add(name(head))
+        shares = (
+            fmean(end in map(name, row["answers"]) for end in ends[name(row["topic"]), row["kind"]])
+            for row in rows
+        )
+        print(f"1 hop, {len(rows):,} {split} questions, names {label}: {fmean(shares):.1%}")
 
 
 @app.command()

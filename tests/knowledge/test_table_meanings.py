@@ -134,6 +134,24 @@ def test_case_stays_only_where_it_tells_names_apart(tmp_path, names, concepts):
 
 
 @pytest.mark.parametrize(
+    ("one", "other", "is_noted"),
+    [
+        ("The Trial", "Trial", True),
+        ("A Little Princess", "The Little Princess", True),
+        ("The_Éclair", "éclair", True),
+        ("The Trial", "the trial", False),
+        ("a dog", "dog", False),
+    ],
+)
+def test_titles_that_an_article_alone_tells_apart_are_joined_aloud(
+    tmp_path, capsys, one, other, is_noted
+):
+    found = edges(write_files(tmp_path, {"g.csv": f"{one},is,x\n{other},is,y\n"}) / "g.csv")
+    assert len({head for head, _, _ in found}) == 1
+    assert (f"article are one concept: '{one} and {other}'" in capsys.readouterr().err) == is_noted
+
+
+@pytest.mark.parametrize(
     ("content", "count", "notice"),
     [
         ("head,relation,tail,label\na,is,b,1\na,is,c,-1\n", 1, "1 of 2 rows are left out"),

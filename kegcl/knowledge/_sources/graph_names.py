@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import regex
@@ -26,6 +26,8 @@ _CODE = re.compile(
 # A few of these are years or proteins.
 _NUMBERED = re.compile(r"[A-Za-z]?\d+")
 _SHARE_OF_CODES = 0.05
+# As in "The Trial", where "a dog" and "dog" are surely one thing.
+_TITLE = regex.compile(r"(The|An?)[ _][\p{Lu}\d]")
 
 
 def concept_names(texts: Sequence[str], path: Path, *, notes_case: bool = True) -> list[str]:
@@ -47,6 +49,8 @@ def concept_names(texts: Sequence[str], path: Path, *, notes_case: bool = True) 
             if len(words := [each for each in own if _is_word(each)]) > 1
         ]:
             note(f"{path}: names that differ only in case are {outcome}: {listed(pairs, most=3)}")
+    if notes_case:
+        _note_joined_titles(spellings.values(), path)
     _warn_of_codes(texts, path)
 
     def final(text: str, name: str) -> str:
@@ -101,6 +105,24 @@ def _collides(name: str, spellings: dict[str, list[str]]) -> bool:
     from kegcl.knowledge._linking.lexicon import english_lexicon
 
     return english_lexicon().is_common_word(name)
+
+
+def _note_joined_titles(spellings: Iterable[list[str]], path: Path) -> None:
+    """They may be two films or one band, and only the user knows."""
+    pairs = []
+    for own in spellings:
+        if len(own) > 1 and (title := next(filter(_TITLE.match, own), None)):
+            others = [each for each in own if _first_word(each) != _first_word(title)]
+            pairs += [f"{title} and {each}" for each in others[:1]]
+    if pairs:
+        note(
+            f"{path}: names that differ in an article are one concept: {listed(pairs, most=3)}. "
+            "Give things ids to keep them apart"
+        )
+
+
+def _first_word(text: str) -> str:
+    return re.split("[ _-]", text.lower())[0]
 
 
 def _warn_of_codes(texts: Sequence[str], path: Path) -> None:
