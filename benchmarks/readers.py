@@ -36,10 +36,13 @@ class _Recipe(NamedTuple):
     metaqa_hops: int = 0
 
 
+_RERANKER = {"lm.name": "cross-encoder/ms-marco-MiniLM-L6-v2", "lm.layout": "packed"}
 _RECIPES = {
     "plain": _Recipe({}),
     "one-route": _Recipe({"context.facts": 1}),
     "no-detours": _Recipe({"context.detours": False}),
+    "reranker": _Recipe(_RERANKER),
+    "reranker-no-detours": _Recipe(_RERANKER | {"context.detours": False}),
     "slower": _Recipe({"lm.learning_rate": 3e-4}),
     "longer": _Recipe({"train.epochs": 3}),
     "top-layers": _Recipe({"lm.frozen_layers": 3}),
