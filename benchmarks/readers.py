@@ -36,16 +36,11 @@ class _Recipe(NamedTuple):
     metaqa_hops: int = 0
 
 
-_RERANKER = {"lm.name": "cross-encoder/ms-marco-MiniLM-L6-v2", "lm.layout": "packed"}
+_SENTENCE_ENCODER = {"lm.name": "sentence-transformers/all-MiniLM-L6-v2", "lm.layout": "open"}
 _RECIPES = {
     "plain": _Recipe({}),
-    "one-route": _Recipe({"context.facts": 1}),
     "no-detours": _Recipe({"context.detours": False}),
-    "reranker": _Recipe(_RERANKER),
-    "reranker-no-detours": _Recipe(_RERANKER | {"context.detours": False}),
-    "slower": _Recipe({"lm.learning_rate": 3e-4}),
-    "longer": _Recipe({"train.epochs": 3}),
-    "top-layers": _Recipe({"lm.frozen_layers": 3}),
+    "sentence-encoder": _Recipe(_SENTENCE_ENCODER | {"context.detours": False}),
     "on-metaqa": _Recipe({"train.epochs": 3}, metaqa_hops=2),
     "on-metaqa-3": _Recipe({"train.epochs": 2, "retrieve.routes": 3}, metaqa_hops=3),
 }
@@ -63,7 +58,7 @@ app = typer.Typer()
 
 @app.command()
 def explore(data: Data, only: Only = None, seeds: int = 2, models: _Models = None) -> None:
-    """A run's name is like one-route-seed0."""
+    """A run's name is like no-detours-seed0."""
     names = [f"{recipe}-seed{seed}" for recipe in _RECIPES for seed in range(seeds)]
     _run(data, claimed(names, only), "dev", models)
 

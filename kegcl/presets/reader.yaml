@@ -22,7 +22,8 @@ context:
   facts: 3
   min_sentence_score: 0.4
 lm:
-  layout: open
+  name: cross-encoder/ms-marco-MiniLM-L6-v2
+  layout: packed
   centered: true
   lora_rank: 16
   learning_rate: 1.0e-3
