@@ -259,6 +259,7 @@ def test_open_questions_need_candidates_to_train_on(tiny_lm):
 def test_the_packaged_reader_follows_the_graph_and_gives_way_to_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     reader, asked = kegcl.load("reader", graph=FILMS), "Where was Odile Marchetti born?"
+    assert reader.answer("Who directed Night Ferry?").text == "imelda voskuijl"
     assert reader.answer(asked).text == "east withering"
     reader.remove_fact("Odile Marchetti", "born in", "East Withering")
     reader.add_fact("Odile Marchetti", "born in", "Brackwater")
