@@ -3,11 +3,13 @@
 Each hop has a fixed sample of a split, drawn evenly over its file.
 """
 
+import csv
 import gzip
 import json
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
 from typing import Annotated, Any, Literal
@@ -31,6 +33,8 @@ _ROLES = {
     "has_imdb_rating": "imdbrating",
     "has_imdb_votes": "imdbvotes",
 }
+
+_Naming = Callable[[str], str]
 
 app = typer.Typer()
 
@@ -75,26 +79,45 @@ def score(
 
 @app.command()
 def ceiling(data: Path, split: Literal["dev", "test"] = "test", count: int = 2000) -> None:
-    """Hits@1 with 1 hop if told the topic and the relation, taking any of their ends by chance.
+    """Hits@1 if told the topic and the relations, taking any of their ends by chance.
 
     Films with one title are one node, and a question's answers are those of only one of them.
     """
-    facts = [line.split("\t") for line in _lines(data / GRAPH)[1:]]
-    rows = scored_rows(data, 1, split, count)
-    namings: dict[str, Callable[[str], str]] = {
-        "as written": str,
-        "as kegcl joins them": plain_name,
+    # What makes two names one node, and what makes a question's words name a node.
+    readings: dict[str, tuple[_Naming, _Naming]] = {
+        "as written": (str, str),
+        "as kegcl joins them": (plain_name, plain_name),
+        "with ids": (str, plain_name),
     }
-    for label, name in namings.items():
-        ends = defaultdict(set)
+    facts, samples = _facts(data), [scored_rows(data, hops, split, count) for hops in (1, 2, 3)]
+    for label, (node, name) in readings.items():
+        ends, called = defaultdict(set), defaultdict(set)
         for head, relation, tail in facts:
-            ends[name(head), f"movie_to_{_ROLES[relation]}"].add(name(tail))
-            ends[name(tail), f"{_ROLES[relation].removesuffix('s')}_to_movie"].add(name(head))
-        shares = (
-            fmean(end in map(name, row["answers"]) for end in ends[name(row["topic"]), row["kind"]])
-            for row in rows
-        )
-        print(f"1 hop, {len(rows):,} {split} questions, names {label}: {fmean(shares):.1%}")
+            ends[node(head), "movie", _ROLES[relation]].add(node(tail))
+            ends[node(tail), _ROLES[relation].removesuffix("s"), "movie"].add(node(head))
+            for each in (head, tail):
+                called[name(each)].add(node(each))
+        shares = [
+            fmean(_right_share(row, called[name(row["topic"])], ends, name) for row in rows)
+            for rows in samples
+        ]
+        print(f"{split}, 1 to 3 hops, names {label}: {', '.join(f'{at:.1%}' for at in shares)}")
+
+
+@app.command()
+def with_ids(data: Path, folder: Path) -> None:
+    """Write the graph as tables of nodes and edges, so that The Trial and Trial stay two films."""
+    facts = _facts(data)
+    names = dict.fromkeys(end for head, _, tail in facts for end in (head, tail))
+    ids = {name: f"m{at}" for at, name in enumerate(names)}
+    tables = {
+        "nodes.csv": [("id", "name"), *zip(ids.values(), ids, strict=True)],
+        "edges.csv": [("head", "relation", "tail"), *((ids[h], by, ids[t]) for h, by, t in facts)],
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in tables.items():
+        with (folder / name).open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
 
 
 @app.command()
@@ -125,6 +148,21 @@ def _rows(data: Path, hops: int, split: str, *, odd: bool = False) -> list[dict[
         for (text, answers), kind in zip((line.split("\t") for line in lines), kinds, strict=True)
     ]
     return rows[odd::2] if split == "dev" else rows
+
+
+def _right_share(
+    row: dict[str, Any], topics: set[str], ends: dict[tuple[str, str, str], set[str]], name: _Naming
+) -> float:
+    """Of the ends of the question's own route, which never leads back to its topic."""
+    reached = topics
+    for at, step in enumerate(pairwise(row["kind"].split("_to_"))):
+        reached = {end for each in reached for end in ends[each, *step]} - (topics if at else set())
+    right = set(map(name, row["answers"]))
+    return fmean([name(end) in right for end in reached] or [0])
+
+
+def _facts(data: Path) -> list[list[str]]:
+    return [line.split("\t") for line in _lines(data / GRAPH)[1:]]
 
 
 def _lines(path: Path) -> list[str]:

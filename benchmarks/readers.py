@@ -34,6 +34,10 @@ class _Recipe(NamedTuple):
     changes: dict[str, Any]
     #: Above 0, it trains on MetaQA's dev questions of up to so many hops, and on nothing else.
     metaqa_hops: int = 0
+    #: The most that it trains on for each hop.
+    metaqa_questions: int = 3000
+    #: Whether MetaQA's graph is given with ids, which keep similar titles apart.
+    has_ids: bool = False
 
 
 _SENTENCE_ENCODER = {"lm.name": "sentence-transformers/all-MiniLM-L6-v2", "lm.layout": "open"}
@@ -42,7 +46,8 @@ _RECIPES = {
     "no-detours": _Recipe({"context.detours": False}),
     "sentence-encoder": _Recipe(_SENTENCE_ENCODER | {"context.detours": False}),
     "on-metaqa": _Recipe({"train.epochs": 3}, metaqa_hops=2),
-    "on-metaqa-3": _Recipe({"train.epochs": 2, "retrieve.routes": 3}, metaqa_hops=3),
+    "on-metaqa-ids": _Recipe({}, metaqa_hops=2, metaqa_questions=7500, has_ids=True),
+    "on-metaqa-3": _Recipe({"retrieve.routes": 3}, metaqa_hops=3, has_ids=True),
 }
 _GENERATED = 18_000
 #: How many of MetaQA's questions are scored, by split and hops.
@@ -88,9 +93,9 @@ def scores(split: str) -> str:
 def _run(data: Path, names: Iterable[str], split: str, models: Path | None) -> None:
     for name, seed, record in unfinished(names, RESULTS / split):
         recipe = _RECIPES[name]
-        changes = recipe.changes | _sources(data, recipe.metaqa_hops) | {"seed": seed}
+        changes = recipe.changes | _sources(data, recipe) | {"seed": seed}
         model = _model(kegcl.load_preset("reader", changes), models and models / record.stem)
-        scored = dict(_scored(model._folder, data, split, recipe.metaqa_hops))
+        scored = dict(_scored(model._folder, data, split, recipe))
         write_run_record(record, model._folder, scored)
 
 
@@ -107,16 +112,17 @@ def _model(params: Params, kept: Path | None) -> Answerer:
     return model
 
 
-def _sources(data: Path, metaqa_hops: int) -> dict[str, str]:
+def _sources(data: Path, recipe: _Recipe) -> dict[str, str]:
     """The training files are written once, to the cache."""
-    folder = cache_folder() / f"studies/reader-data-{metaqa_hops}"
+    folder = cache_folder() / f"studies/reader-data-{recipe.metaqa_hops}-{recipe.metaqa_questions}"
     questions = folder / "training.jsonl"
     with FileLock(folder.with_suffix(".lock")):
         if not questions.exists():
             shutil.rmtree(folder, ignore_errors=True)
-            _write_questions(data, folder, metaqa_hops).rename(questions)
-    if metaqa_hops:
-        return {"sources.questions": str(questions), "sources.conceptnet": str(data / metaqa.GRAPH)}
+            _write_questions(data, folder, recipe).rename(questions)
+    if recipe.metaqa_hops:
+        films = _films(data, recipe)
+        return {"sources.questions": str(questions), "sources.conceptnet": str(films)}
     return {
         "sources.questions": str(questions),
         "sources.conceptnet": str(folder / generation.GRAPH),
@@ -124,11 +130,22 @@ def _sources(data: Path, metaqa_hops: int) -> dict[str, str]:
     }
 
 
-def _write_questions(data: Path, folder: Path, metaqa_hops: int) -> Path:
+def _films(data: Path, recipe: _Recipe) -> Path:
+    if not recipe.has_ids:
+        return data / metaqa.GRAPH
+    folder = cache_folder() / "studies/metaqa-with-ids"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            with atomic_folder(folder) as scratch:
+                metaqa.with_ids(data, scratch)
+    return folder
+
+
+def _write_questions(data: Path, folder: Path, recipe: _Recipe) -> Path:
     path = folder / generation.QUESTIONS
-    if metaqa_hops:
+    if recipe.metaqa_hops:
         folder.mkdir()
-        metaqa.training_file(data, path, hops=metaqa_hops)
+        metaqa.training_file(data, path, recipe.metaqa_questions, recipe.metaqa_hops)
     else:
         generation.generate(
             folder, [], count=_GENERATED, choices=8, hops=2, keep_names=False, seed=0
@@ -138,16 +155,16 @@ def _write_questions(data: Path, folder: Path, metaqa_hops: int) -> Path:
 
 
 def _scored(
-    model: Path, data: Path, split: str, metaqa_hops: int
+    model: Path, data: Path, split: str, recipe: _Recipe
 ) -> Iterator[tuple[str, list[Prediction]]]:
     def predictions(answerer: Answerer, rows: list[dict[str, Any]]) -> list[Prediction]:
         return answerer._predictor.rows(unsplit_rows(rows, "rows", answerer.params.questions))
 
-    films = kegcl.load(model, graph=data / metaqa.GRAPH)
-    for hops in [3] if metaqa_hops == 3 else [1, 2]:
+    films = kegcl.load(model, graph=_films(data, recipe))
+    for hops in [3] if recipe.metaqa_hops == 3 else [1, 2]:
         rows = metaqa.scored_rows(data, hops, split, _SCORED[split][hops])
         yield f"metaqa-{hops}", predictions(films, rows)
-    for label, answerer, wordings in [] if metaqa_hops else invented.trials(model, split):
+    for label, answerer, wordings in [] if recipe.metaqa_hops else invented.trials(model, split):
         yield label, predictions(answerer, [row for rows in wordings for row in rows])
 
 
