@@ -180,6 +180,45 @@ def test_routes_name_only_their_topic_and_may_return_to_it(model):
     assert texts[2:] == [["x written by tobias quennell", "x directed by this"], []]
 
 
+@pytest.fixture(scope="module")
+def inflected(project, tmp_path_factory):
+    facts = (
+        "head,relation,tail\nBeaches,directed by,Marshall\nThe Beach,directed by,Boyle\n"
+        "Miracle,genre,sport\nMiracle,tag,sports\nRocky,genre,sport\n"
+    )
+    folder = write_files(tmp_path_factory.mktemp("inflected"), {"graph.csv": facts})
+    return kegcl.load(project / "data/model", graph=folder / "graph.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "directors"),
+    [
+        ("Who directed Beaches?", {"marshall"}),
+        ("Who directed The Beach?", {"boyle"}),
+        ("Who filmed the Beach's crabs?", {"boyle"}),
+        ("Who filmed beaches?", {"marshall", "boyle"}),
+        ("Beaches were filmed by whom?", {"marshall", "boyle"}),
+        ("Who Filmed Beaches?", {"marshall", "boyle"}),
+    ],
+)
+def test_a_proper_name_is_no_topic_in_its_other_forms(inflected, text, directors):
+    assert set(inflected.answer(text).question.choices) == directors
+    findings, _ = inflected._knowledge.prepare([question(text, ["marshall", "boyle"])])
+    stated = zip(["marshall", "boyle"], best_facts(findings, 2, 2), strict=True)
+    assert {name for name, facts in stated if facts} == directors
+
+
+def test_a_choice_borrows_the_routes_of_its_other_forms_only_if_it_has_none(inflected):
+    asked = [question(f"What is {film}?", ["sport", "sports"]) for film in ("Miracle", "Rocky")]
+    findings, _ = inflected._knowledge.prepare(asked)
+    assert [[fact.text for fact in each] for each in best_facts(findings, 3, 1)] == [
+        ["miracle genre this"],
+        ["miracle tag this"],
+        ["rocky genre this"],
+        ["rocky genre this"],
+    ]
+
+
 def test_without_detours_each_topic_keeps_its_own_shortest_routes(model):
     asked = question("Tobias Quennell, Night Ferry?", ["Imelda Voskuijl", "Low Marrow"])
     findings, _ = model._knowledge.prepare([asked])

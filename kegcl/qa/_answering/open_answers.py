@@ -9,7 +9,8 @@ import numpy as np
 from kegcl.knowledge.terms import term_text
 from kegcl.qa._data.predictions import OpenPrediction, Prediction
 from kegcl.qa._data.questions import Question
-from kegcl.qa._prepare.candidates import Candidates, named
+from kegcl.qa._prepare.candidates import Candidates
+from kegcl.qa._prepare.topics import named
 from kegcl.qa._reading.choices import MAX_CHOICES
 
 _MEMBERS, _RUNNERS_UP = 10, 4

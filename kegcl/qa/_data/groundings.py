@@ -8,9 +8,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from kegcl._io.artifacts import TableFormat
-from kegcl.knowledge.graph import Mention, outermost
+from kegcl.knowledge.graph import Mention
 
-_MOST_TOPICS = 8
 _MENTIONS = pa.list_(pa.struct(dict.fromkeys(Mention._fields, pa.int32())))
 _GROUNDINGS = TableFormat(
     "groundings",
@@ -28,17 +27,6 @@ class Grounding(NamedTuple):
         """Va, the choice's concepts, and Vq, the question's less Va, each by id."""
         answer = {mention.concept for mention in self.choices[choice]}
         return sorted(answer), sorted({mention.concept for mention in self.question} - answer)
-
-    def _for_routes(self) -> "Grounding":
-        """With only the question's topics, and of each choice what stands for most of it."""
-        mains = ((each, main_concepts(each)) for each in self.choices)
-        choices = [[m for m in each if m.concept in main] for each, main in mains]
-        return Grounding(self.id, topics(self.question), choices)
-
-
-def topics(mentions: Sequence[Mention]) -> list[Mention]:
-    """What routes start from: the longest few that lie within no other, longest first."""
-    return sorted(outermost(mentions), key=lambda each: each.start - each.end)[:_MOST_TOPICS]
 
 
 def save_groundings(path: Path, groundings: Sequence[Grounding]) -> None:

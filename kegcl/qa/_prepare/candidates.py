@@ -2,17 +2,16 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from kegcl.knowledge._reach import reaches
-from kegcl.knowledge._sources.graph_names import plain_name
 from kegcl.knowledge.graph import KnowledgeGraph
 from kegcl.knowledge.terms import bare_name, term_text
-from kegcl.qa._data.groundings import topics
 from kegcl.qa._data.questions import Question
 from kegcl.qa._prepare.grounding import Grounder
+from kegcl.qa._prepare.topics import named, topics
 from kegcl.qa._reading.choices import choice_letters
 
 #: The most groups that a question's candidates are drawn from.
@@ -76,8 +75,9 @@ def find_candidates(
     graph: KnowledgeGraph, grounder: Grounder, questions: Sequence[Question], routes: int
 ) -> Iterator[Candidates]:
     """Within `retrieve.routes` facts of each question's topics, or within one."""
-    for mentions in grounder.mentions([each.text for each in questions]):
-        starts = [*dict.fromkeys(each.concept for each in topics(mentions))]
+    texts = [each.text for each in questions]
+    for text, mentions in zip(texts, grounder.mentions(texts), strict=True):
+        starts = [*dict.fromkeys(each.concept for each in topics(graph, text, mentions))]
         found = reaches(graph, starts, routes or 1, most=MAX_GROUPS)
         held = Counter(at for each in found for at in each.ends[:_MEMBERS_COUNTED].tolist())
         groups, relations = [], []
@@ -87,12 +87,3 @@ def find_candidates(
                 groups.append(sorted(first, key=held.__getitem__) + members[_MEMBERS_COUNTED:])
                 relations.append({step // 2 for step in steps})
         yield Candidates(graph, groups, relations)
-
-
-def named(graph: KnowledgeGraph, names: Collection[str]) -> set[int]:
-    """The concepts that go by any of these names."""
-    spelt = {each for name in names for each in (name.replace(" ", "_"), plain_name(name))}
-    found = {graph._numbers[name] for name in spelt if name in graph._numbers}
-    return found.union(
-        *(graph._also_named.get(name, []) for name in spelt if bare_name(name) == name)
-    )

@@ -22,6 +22,7 @@ from kegcl.qa._data.groundings import Grounding
 from kegcl.qa._data.questions import Question
 from kegcl.qa._data.subgraphs import NodeType, Subgraphs
 from kegcl.qa._prepare.hints import HintFinder
+from kegcl.qa._prepare.topics import for_routes
 from kegcl.text._sentences import SentenceEncoder, encode_both
 
 if TYPE_CHECKING:
@@ -94,7 +95,11 @@ class PairRetriever:
         return edited
 
     def retrieve(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Retrieved:
-        groundings = [each._for_routes() for each in groundings] if self._routes else groundings
+        if self._routes:
+            groundings = [
+                for_routes(self._graph, question.text, each)
+                for question, each in zip(questions, groundings, strict=True)
+            ]
         starts = range(0, len(questions), _QUESTIONS_A_CHUNK)
         chunks = [slice(start, start + _QUESTIONS_A_CHUNK) for start in starts]
         # Candidates are found twice, which is quick, so that only one chunk of them is ever held.

@@ -10,6 +10,7 @@ from kegcl.knowledge.terms import bare_name, relation_text, term_text
 from kegcl.qa._data.contexts import StatedFact
 from kegcl.qa._data.findings import Findings
 from kegcl.qa._data.subgraphs import Subgraphs
+from kegcl.qa._prepare.topics import for_routes, named
 
 _CHOICE, _BETWEEN = "this", "xy"
 
@@ -28,35 +29,40 @@ def best_routes(
 
     The shortest come first, then those from the longest mention, and then those past no hub.
     A detour is a route that is longer than another from the same topic.
+    A choice with routes of its own gets none to its other forms, as "sports" might to "sport".
     """
-    subgraphs, grounding = (
-        cast(Subgraphs, findings.subgraphs),
-        findings.groundings[at]._for_routes(),
-    )
+    graph, question = findings.graph, findings.questions[at]
+    grounding = for_routes(graph, question.text, findings.groundings[at])
     asked, found = [*dict.fromkeys(each.concept for each in grounding.question)], []
-    for pair, mentions in enumerate(grounding.choices, findings._first_pair[at]):
-        concepts, own = subgraphs.concept[pair].tolist(), {each.concept for each in mentions}
-        degree, ways = findings.graph.degree[concepts].tolist(), _ways(subgraphs, pair)
-        kinds: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, ...], Route]] = {}
-        for rank, topic in enumerate(asked):
-            start = [Route((concepts.index(topic),), ())] if topic in concepts else []
-            longest = hops
-            for route, steps in _longer([(each, ()) for each in start], ways, hops):
-                if len(steps) > longest:
-                    break
-                if concepts[route.nodes[-1]] in own:
-                    longest = hops if detours else len(steps)
-                    order = (
-                        len(steps),
-                        rank,
-                        sum(degree[node] for node in route.nodes[1:-1]),
-                        *steps,
-                    )
-                    kinds[rank, steps] = min(
-                        kinds.get((rank, steps), (order, route)), (order, route)
-                    )
-        found.append([route for _, route in sorted(kinds.values())[:count]])
+    choices = zip(question.choices, grounding.choices, strict=True)
+    for pair, (text, mentions) in enumerate(choices, findings._first_pair[at]):
+        own = {each.concept for each in mentions}
+        exact = own & named(graph, [text]) if len(own) > 1 else own
+        routes = _routes_to(exact, asked, findings, pair, hops=hops, detours=detours)
+        if not routes and exact != own:
+            routes = _routes_to(own, asked, findings, pair, hops=hops, detours=detours)
+        found.append(routes[:count])
     return found
+
+
+def _routes_to(
+    ends: set[int], topics: list[int], findings: Findings, pair: int, *, hops: int, detours: bool
+) -> list[Route]:
+    subgraphs = cast(Subgraphs, findings.subgraphs)
+    concepts = subgraphs.concept[pair].tolist()
+    degree, ways = findings.graph.degree[concepts].tolist(), _ways(subgraphs, pair)
+    kinds: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, ...], Route]] = {}
+    for rank, topic in enumerate(topics):
+        start = [Route((concepts.index(topic),), ())] if topic in concepts else []
+        longest = hops
+        for route, steps in _longer([(each, ()) for each in start], ways, hops):
+            if len(steps) > longest:
+                break
+            if concepts[route.nodes[-1]] in ends:
+                longest = hops if detours else len(steps)
+                order = (len(steps), rank, sum(degree[node] for node in route.nodes[1:-1]), *steps)
+                kinds[rank, steps] = min(kinds.get((rank, steps), (order, route)), (order, route))
+    return [route for _, route in sorted(kinds.values())]
 
 
 def stated_routes(
