@@ -110,7 +110,7 @@ def with_ids(data: Path, folder: Path) -> None:
     facts = _facts(data)
     names = dict.fromkeys(end for head, _, tail in facts for end in (head, tail))
     ids = {name: f"m{at}" for at, name in enumerate(names)}
-    tables = {
+    tables: dict[str, list[tuple[str, ...]]] = {
         "nodes.csv": [("id", "name"), *zip(ids.values(), ids, strict=True)],
         "edges.csv": [("head", "relation", "tail"), *((ids[h], by, ids[t]) for h, by, t in facts)],
     }
