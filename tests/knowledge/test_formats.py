@@ -287,6 +287,26 @@ def test_a_regular_large_table_is_not_read_row_by_row(tmp_path, monkeypatch):
     ]
 
 
+def films_of(folder, *rows):
+    header = "id:ID,name,:LABEL,country"
+    return read_graph(write_files(folder, {"n.csv": "\n".join([header, *rows])}), KEEP_ALL)
+
+
+def test_a_note_compares_the_spellings_of_values_but_not_those_of_ids(tmp_path, capsys):
+    films_of(tmp_path, "1,The Trial,Film,The Gambia", "2,Trial,Film,Gambia", "3,trial,film,Mali")
+    said = capsys.readouterr().err
+    assert "only in case are one concept: 'Film and film'\n" in said
+    assert "in an article are one concept: 'The Gambia and Gambia'. " in said
+
+
+@pytest.mark.parametrize("cell", ["NA", "n/a", "NULL", "NaN", "\\N", "#N/A", "#DIV/0!"])
+def test_a_placeholder_for_no_value_is_kept_with_a_warning(tmp_path, capsys, cell):
+    films_of(tmp_path, "1,Nan,Film,Mali", "2,Null,Film,")
+    assert "no value" not in capsys.readouterr().err
+    assert len(stated(films_of(tmp_path, "1,Ferry,Film,Mali", f"2,Comet,Film,{cell}"))) == 4
+    assert f"may stand for no value: {cell!r}." in capsys.readouterr().err
+
+
 @pytest.mark.slow
 def test_real_files(real_data):
     folder = real_data / "graph-formats"

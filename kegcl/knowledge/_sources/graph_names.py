@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 import regex
@@ -28,10 +28,15 @@ _NUMBERED = re.compile(r"[A-Za-z]?\d+")
 _SHARE_OF_CODES = 0.05
 # As in "The Trial", where "a dog" and "dog" are surely one thing.
 _TITLE = regex.compile(r"(The|An?)[ _][\p{Lu}\d]")
+# What R, SQL and spreadsheets write for no value. NA is also Namibia, so they are not dropped.
+_PLACEHOLDER = re.compile(r"NA|#?N/A|n/a|NULL|NaN|\\N|#(DIV/0|REF|VALUE|NUM|NULL)!|#NAME\?")
 
 
-def concept_names(texts: Sequence[str], path: Path, *, notes_case: bool = True) -> list[str]:
-    """A name for each distinct text. Texts that get one name are one concept."""
+def concept_names(texts: Sequence[str], path: Path, *, of_ids: Container[str] = ()) -> list[str]:
+    """A name for each distinct text. Texts that get one name are one concept.
+
+    Ids stay apart whatever they are called, so no note compares the texts in `of_ids`.
+    """
     names = list(map(_name, texts))
     spellings = defaultdict(list)
     for text, name in zip(texts, names, strict=True):
@@ -41,17 +46,26 @@ def concept_names(texts: Sequence[str], path: Path, *, notes_case: bool = True) 
     is_careless = sum(not all(map(str.isupper, own)) for own in shouted) > 1
     is_careless |= 2 * sum(map(str.isupper, texts)) > len(texts) and bool(shouted)
     apart = set() if is_careless else {name for name in spellings if _collides(name, spellings)}
-    for are_apart, outcome in [(False, "one concept"), (True, "kept apart")] * notes_case:
+    compared = {
+        name: [each for each in own if each not in of_ids]
+        for name, own in spellings.items()
+        if len(own) > 1
+    }
+    for are_apart, outcome in [(False, "one concept"), (True, "kept apart")]:
         if pairs := [
             " and ".join(words[:2])
-            for name, own in spellings.items()
-            if len(own) > 1 and (name in apart) == are_apart
+            for name, own in compared.items()
+            if (name in apart) == are_apart
             if len(words := [each for each in own if _is_word(each)]) > 1
         ]:
             note(f"{path}: names that differ only in case are {outcome}: {listed(pairs, most=3)}")
-    if notes_case:
-        _note_joined_titles(spellings.values(), path)
+    _note_joined_titles(compared.values(), path)
     _warn_of_codes(texts, path)
+    if placeholders := list(filter(_PLACEHOLDER.fullmatch, texts)):
+        warn(
+            f"{path}: these are read as concepts, but may stand for no value: "
+            f"{listed(placeholders)}. If so, empty those cells, or remove those facts"
+        )
 
     def final(text: str, name: str) -> str:
         if name in apart and _is_word(text):

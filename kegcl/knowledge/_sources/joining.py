@@ -136,7 +136,8 @@ def _called(text: str, things: dict[str, Thing]) -> str:
 def _concept_names(used: list[str], things: dict[str, Thing], origin: Path) -> dict[str, str]:
     called = [_called(text, things) for text in used]
     distinct = [*filter(None, dict.fromkeys(called))]
-    names = concept_names(distinct, origin, notes_case=not things)  # ids stay apart in any case
+    of_ids = {name for text, name in zip(used, called, strict=True) if text.startswith(ID)}
+    names = concept_names(distinct, origin, of_ids=of_ids)
     spelt = dict(zip(distinct, names, strict=True)) | {"": ""}
     name_of = dict(zip(used, map(spelt.__getitem__, called), strict=True))
     sharing = defaultdict(list)
