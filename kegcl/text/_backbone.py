@@ -1,7 +1,7 @@
 """A pretrained language model, pooled to one vector for each text."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any, Literal, Self
 
@@ -162,5 +162,19 @@ def _has_amx() -> bool:
 def _attending(forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Without AMX, a CPU's fused attention is several times slower in bfloat16 than the plain."""
     plain = torch.is_autocast_enabled("cpu") and not _has_amx()
-    with sdpa_kernel(SDPBackend.MATH) if plain else nullcontext():
+    with sdpa_kernel(SDPBackend.MATH) if plain else _without_cudnn():
         return forward(*args, **kwargs)
+
+
+@contextmanager
+def _without_cudnn() -> Iterator[None]:
+    """Under a mask, its attention can give NaN gradients for 64 tokens, or 192, and so on.
+
+    https://github.com/pytorch/pytorch/issues/196678
+    """
+    before = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        torch.backends.cuda.enable_cudnn_sdp(before)

@@ -174,6 +174,22 @@ def test_in_bfloat16_the_gradients_are_those_of_pefts_own_layers(kind, device):
     assert (got - expected).norm() < 0.15 * expected.norm()
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("layout", ["pair", "packed"])
+def test_very_low_attention_scores_leave_the_gradients_finite(layout, device):
+    config = transformers.BertConfig(
+        vocab_size=40, hidden_size=64, num_hidden_layers=1, num_attention_heads=1
+    )
+    text = TextEncoder(transformers.BertModel(config), pooling="mean").eval()
+    attention = text.lm.encoder.layer[0].attention.self
+    attention.query.bias.data[0], attention.key.bias.data[0] = 32, -32  # scores near -128
+    with torch.autocast(device, torch.bfloat16):
+        z = vectors(text.to(device), [([5] * 60, [[6, 7, 8, 9]]), ([5], [[6]])], layout, device)
+    (z * torch.randn_like(z)).sum().backward()
+    assert attention.query.weight.grad.isfinite().all()
+    assert torch.backends.cuda.cudnn_sdp_enabled()  # as the caller had it
+
+
 @pytest.mark.parametrize("target", ["cpu", "meta"])  # only for a CPU are the weights rearranged
 def test_the_fused_product_is_the_formula(target):
     layers = torch.nn.Sequential(torch.nn.Linear(4, 3))
