@@ -7,7 +7,7 @@ dev alone. `confirm` scores test too, on fresh seeds, and is for one chosen form
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
 
@@ -35,6 +35,21 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "labels-20": {"train.label_share": 0.2, "train.epochs": 3},
     "all": {},
     "noise": {"graph.noise": 0.33},
+    "arc": {},
+}
+
+
+class _OtherSet(NamedTuple):
+    title: str
+    folder: str
+    dataset: str
+    splits: tuple[str, ...]
+
+
+#: What the models of a setting also score, without training on it.
+_OTHER_SETS = {
+    "all": _OtherSet("OpenBookQA", "obqa", "obqa", ("dev",)),
+    "arc": _OtherSet("ARC-Easy", "arc/easy", "custom", ("train", "dev")),
 }
 _BASELINE = "plain"
 _BOLDER = {"augment.keep_question": False, "augment.node_drop": 0.4, "augment.edge_drop": 0.4}
@@ -65,7 +80,7 @@ app = typer.Typer()
 
 @app.command()
 def explore(data: Data, only: Only = None, seeds: int = 3) -> None:
-    """A run's name is like labels-5/right-seed0. Those with all labels also score OpenBookQA."""
+    """A run's name is like labels-5/right-seed0. `all` and `arc` also score another set."""
     names = [f"{at}/{form}-seed{n}" for at in _SETTINGS for form in _FORMS for n in range(seeds)]
     _run(data, claimed(names, only), RESULTS, ["dev"])
 
@@ -87,7 +102,8 @@ def table() -> None:
 
 
 def explored() -> str:
-    columns = {name: (name, "dev") for name in _SETTINGS} | {"OpenBookQA": ("all", "transfer")}
+    columns = {name: (name, "dev") for name in _SETTINGS if name != "arc"}
+    columns |= {other.title: (name, "transfer") for name, other in _OTHER_SETS.items()}
     rows = ([f"`{form}`", *(_cell(form, *each) for each in columns.values())] for form in _FORMS)
     return markdown_table(["form", *columns], rows)
 
@@ -96,11 +112,12 @@ def confirmed() -> str:
     rows = [
         [setting, f"`{form}`", str(len(runs))]
         + [_cell(form, f"confirmed/{setting}", split) for split in ("dev", "test")]
+        + [_cell(form, f"confirmed/{setting}", "transfer") if setting in _OTHER_SETS else ""]
         for setting in _SETTINGS
         for form in _FORMS
         if (runs := finished(RESULTS, f"confirmed/{setting}/{form}"))
     ]
-    return markdown_table(["setting", "form", "seeds", "dev", "test"], rows)
+    return markdown_table(["setting", "form", "seeds", "dev", "test", "its other set"], rows)
 
 
 def _cell(form: str, setting: str, split: str) -> str:
@@ -117,16 +134,17 @@ def _run(data: Path, names: Iterable[str], folder: Path, splits: list[str]) -> N
         changes = _RECIPE | _SETTINGS[setting] | _FORMS[form] | sources | {"seed": seed}
         model, prepared = trained(kegcl.load_preset("csqa-cpu", changes))
         scored = {split: _on_prepared(model, prepared, split)[0] for split in splits}
-        if setting == "all":
-            scored["transfer"] = model._predictor.rows(_other_set(data))
+        if setting in _OTHER_SETS:
+            scored["transfer"] = model._predictor.rows(_rows(data, _OTHER_SETS[setting]))
         write_run_record(record, model._folder, scored)
 
 
 @lru_cache
-def _other_set(data: Path) -> list[Any]:
-    params = kegcl.load_preset("obqa")
-    rows = unsplit_rows(kegcl.read_questions(data / "obqa", params), "questions", params.questions)
-    return [row for row in rows if row.question.split == "dev"]
+def _rows(data: Path, other: _OtherSet) -> list[Any]:
+    params = kegcl.load_preset("obqa", {"dataset": other.dataset})
+    questions = kegcl.read_questions(data / other.folder, params)
+    rows = unsplit_rows(questions, "questions", params.questions)
+    return [row for row in rows if row.question.split in other.splits]
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 Input and weights are random, so this needs no data and no download.
 """
 
+import gc
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
@@ -34,13 +35,16 @@ def main(layers: int = 24, batches: int = 4, allow_cpu: bool = False) -> None:
     if (device := best_device()).type != "cuda" and not allow_cpu:
         raise SystemExit("there is no CUDA device")
     print(f"torch {torch.__version__}, {layers} layers, generated input")
-    _measure_packed(layers, batches, device)
+    print("csqa-large")
+    params = load_preset("csqa-large", {"lm": {"frozen_layers": layers // 6}})
+    _check_against_cpu(params, _input(params, batches)[0], layers, device)
+    for size in (16, 64):
+        train = params.train.model_copy(update={"batch_size": size})
+        _measure_packed(params.model_copy(update={"train": train}), layers, batches, device)
     _measure_pairs(layers, batches, device)
 
 
-def _measure_packed(layers: int, batches: int, device: torch.device) -> None:
-    print("csqa-large")
-    params = load_preset("csqa-large", {"lm": {"frozen_layers": layers // 6}})
+def _measure_packed(params: Params, layers: int, batches: int, device: torch.device) -> None:
     examples, plan = _input(params, batches)
 
     def plain_tokens(members: Sequence[int]) -> dict[str, Tensor]:
@@ -49,13 +53,12 @@ def _measure_packed(layers: int, batches: int, device: torch.device) -> None:
         ids = pad_sequence(bare, batch_first=True, padding_value=examples.contexts.pad_id)
         return {"input_ids": ids, "attention_mask": (ids != examples.contexts.pad_id).long()}
 
-    _check_against_cpu(params, examples, layers, device)
     model = new_model(params, examples, lm=roberta_large(layers, dropout=0.0))
     if device.type == "cuda":
-        torch.cuda.reset_peak_memory_stats()
+        _reset_peak_memory()
         precision = arrange(model, device)
         # This raises an error if the packed mask would send attention to the unfused kernel.
-        with precision(), sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.CUDNN_ATTENTION]):
+        with precision(), sdpa_kernel(SDPBackend.EFFICIENT_ATTENTION):
             model(examples.batch(plan[0]).to(device))["loss"].backward()
         print("attention is fused under the packed mask")
     print_whole_step_ratio(model, examples, plan, plain_tokens, repeats=3)
@@ -69,6 +72,11 @@ def _measure_pairs(layers: int, batches: int, device: torch.device) -> None:
     print_step_ratio(new_model(params, examples, lm=roberta_large(layers)), examples, plan)
     for checkpointing in (False, True):
         _print_whole_step(examples, plan, layers, checkpointing)
+
+
+def _reset_peak_memory() -> None:
+    gc.collect()  # earlier models have cycles, which would keep their weights
+    torch.cuda.reset_peak_memory_stats()
 
 
 def _input(params: Params, batches: int) -> tuple[Examples, list[Any]]:
@@ -115,7 +123,7 @@ def _print_whole_step(
     size = params.train.accumulation_steps
     batches = [(examples.batch(each), 1 / size) for each in plan[:size]]
     if on_gpu := stepper.device.type == "cuda":
-        torch.cuda.reset_peak_memory_stats()
+        _reset_peak_memory()
     seconds = median_seconds(lambda: stepper.step(batches, taken=0), repeats=3)
     print(
         f"an optimiser step of {len(batches) * params.train.batch_size} questions"
