@@ -1,7 +1,7 @@
 """Whether contrast, definitions and the other forms help a finetuned model, and where.
 
 Each result goes to metrics/forms/ as it finishes, and finished runs are skipped. `explore` scores
-dev alone. `confirm` scores test too, on fresh seeds, and is for one chosen form.
+no test split. `confirm` does, on fresh seeds, and is for one chosen form.
 """
 
 from collections.abc import Iterable
@@ -43,13 +43,15 @@ class _OtherSet(NamedTuple):
     title: str
     folder: str
     dataset: str
-    splits: tuple[str, ...]
+    #: The splits that `explore` scores, and those that `confirm` does.
+    explored: tuple[str, ...]
+    confirmed: tuple[str, ...]
 
 
 #: What the models of a setting also score, without training on it.
 _OTHER_SETS = {
-    "all": _OtherSet("OpenBookQA", "obqa", "obqa", ("dev",)),
-    "arc": _OtherSet("ARC-Easy", "arc/easy", "custom", ("train", "dev")),
+    "all": _OtherSet("OpenBookQA", "obqa", "obqa", ("dev",), ("dev",)),
+    "arc": _OtherSet("ARC-Easy", "arc/easy", "custom", ("train", "dev"), ("test",)),
 }
 _BASELINE = "plain"
 _BOLDER = {"augment.keep_question": False, "augment.node_drop": 0.4, "augment.edge_drop": 0.4}
@@ -134,17 +136,18 @@ def _run(data: Path, names: Iterable[str], folder: Path, splits: list[str]) -> N
         changes = _RECIPE | _SETTINGS[setting] | _FORMS[form] | sources | {"seed": seed}
         model, prepared = trained(kegcl.load_preset("csqa-cpu", changes))
         scored = {split: _on_prepared(model, prepared, split)[0] for split in splits}
-        if setting in _OTHER_SETS:
-            scored["transfer"] = model._predictor.rows(_rows(data, _OTHER_SETS[setting]))
+        if other := _OTHER_SETS.get(setting):
+            own = other.confirmed if "test" in splits else other.explored
+            scored["transfer"] = model._predictor.rows(_rows(data, other, own))
         write_run_record(record, model._folder, scored)
 
 
 @lru_cache
-def _rows(data: Path, other: _OtherSet) -> list[Any]:
+def _rows(data: Path, other: _OtherSet, splits: tuple[str, ...]) -> list[Any]:
     params = kegcl.load_preset("obqa", {"dataset": other.dataset})
     questions = kegcl.read_questions(data / other.folder, params)
     rows = unsplit_rows(questions, "questions", params.questions)
-    return [row for row in rows if row.question.split in other.splits]
+    return [row for row in rows if row.question.split in splits]
 
 
 if __name__ == "__main__":
