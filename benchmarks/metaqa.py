@@ -18,7 +18,7 @@ import typer
 
 import kegcl
 from kegcl._runtime.stage import tune_memory
-from kegcl.knowledge._sources.graph_names import plain_name
+from kegcl.knowledge._spelling import plain_name
 
 GRAPH = "metaqa/graph.tsv.gz"
 #: What the questions' types call each relation's tail.

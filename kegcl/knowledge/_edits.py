@@ -10,7 +10,7 @@ import numpy as np
 from kegcl._io.reading.records import clean_text
 from kegcl._runtime.messages import listed
 from kegcl.errors import KegclError
-from kegcl.knowledge._sources.graph_names import plain_name
+from kegcl.knowledge._spelling import plain_name
 from kegcl.knowledge.graph import (
     EDGE_COLUMNS,
     MAX_RELATIONS,

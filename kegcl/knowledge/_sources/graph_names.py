@@ -8,16 +8,11 @@ from pathlib import Path
 import regex
 
 from kegcl._runtime.messages import listed, note, warn
-from kegcl.knowledge._linking.tokens import MINUS
-from kegcl.knowledge.terms import ARTICLES, normalize_term
+from kegcl.knowledge._spelling import plain_name
+from kegcl.knowledge.terms import ARTICLES
 
 _LONGEST_ABBREVIATION = 5
-_MINUS = regex.compile(MINUS)
 _LETTER_A = re.compile(r"(?<=\w[ _-])A(?=[ _-]\w)")
-# As in "vitamin A deficiency", where a title would go on with a capital.
-_LETTER_A_FOR_SURE = re.compile(r"(?<=\w[ _-])A(?=[ _-][a-z])")
-# Readers refuse these, so no name holds them.
-_FOR_A, _FOR_MINUS = "\ud800", "\ud801"
 # Addresses, otter.n.01, /m/0x67 and GO:0008150.
 _CODE = re.compile(
     r"<?\w+://\S+|\S+\.[nvars]\.\d+|_*\S+_(NN|VB|JJ|RB)_\d+|/\w+/\S+|[A-Za-z]+::?\S*\d\S*"
@@ -37,7 +32,7 @@ def concept_names(texts: Sequence[str], path: Path, *, of_ids: Container[str] = 
 
     Ids stay apart whatever they are called, so no note compares the texts in `of_ids`.
     """
-    names = list(map(_name, texts))
+    names = list(map(plain_name, texts))
     spellings = defaultdict(list)
     for text, name in zip(texts, names, strict=True):
         spellings[name].append(text)
@@ -75,22 +70,10 @@ def concept_names(texts: Sequence[str], path: Path, *, of_ids: Container[str] = 
         if has_twin and any(
             ARTICLES.isdisjoint(re.split("[ _-]", each.lower())) for each in spellings[name]
         ):
-            return _name(text, _LETTER_A)
+            return plain_name(text, _LETTER_A)
         return name
 
     return list(map(final, texts, names))
-
-
-def plain_name(text: str) -> str:
-    """The name of a text on its own, with no other to tell it from."""
-    return _name(text)
-
-
-def _name(text: str, letter_a: re.Pattern[str] = _LETTER_A_FOR_SURE) -> str:
-    # Extracts of ConceptNet often keep its addresses.
-    term = text.split("/")[3] if text.startswith("/c/en/") else text
-    marked = _MINUS.sub(_FOR_MINUS, letter_a.sub(_FOR_A, term))
-    return normalize_term(marked).replace(_FOR_A, "A").replace(_FOR_MINUS, "-") or text
 
 
 def _is_word(text: str) -> bool:

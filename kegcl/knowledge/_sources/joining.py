@@ -16,8 +16,9 @@ import pyarrow.compute as pc
 from kegcl._io.reading.plain_tables import map_distinct
 from kegcl._runtime.messages import listed, note, warn
 from kegcl.errors import InputError
-from kegcl.knowledge._sources.graph_names import concept_names, plain_name
+from kegcl.knowledge._sources.graph_names import concept_names
 from kegcl.knowledge._sources.statements import ID, Statements, Thing, plain_id
+from kegcl.knowledge._spelling import plain_name
 from kegcl.knowledge.graph import MAX_RELATIONS, KnowledgeGraph, Merge, build_graph, relation_key
 from kegcl.knowledge.terms import bare_name, relation_text, told_apart
 from kegcl.params import KnowledgeParams

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from kegcl.knowledge._sources.graph_names import plain_name
+from kegcl.knowledge._spelling import plain_name
 from kegcl.knowledge.graph import KnowledgeGraph, Mention, outermost
 from kegcl.knowledge.terms import bare_name
 from kegcl.qa._data.groundings import Grounding, main_concepts
