@@ -16,27 +16,36 @@ SIZES = (500, 1500, 4500)
 RIVAL_LM = {"name": "sentence-transformers/all-MiniLM-L6-v2", "pooling": "mean"}
 RIVAL_TASKS = ("rte", "cola")
 
-#: With RoBERTa-base: the task, how many training examples or else all, and how many seeds.
+
+class _BaseSetting(NamedTuple):
+    task: str
+    #: How many training examples it keeps, if not all.
+    size: int | None
+    seeds: int
+    epochs: int
+    batch_size: int
+
+
+#: With RoBERTa-base. Small batches give few examples more steps, at no more cost on a CPU.
 BASE_SETTINGS = {
-    "mnli-500": ("mnli", 500, 3),
-    "mnli-1500": ("mnli", 1500, 3),
-    "cola": ("cola", None, 1),
+    "mnli-500": _BaseSetting("mnli", 500, seeds=3, epochs=5, batch_size=8),
+    "mnli-1500": _BaseSetting("mnli", 1500, seeds=3, epochs=3, batch_size=8),
+    "cola": _BaseSetting("cola", None, seeds=1, epochs=3, batch_size=16),
 }
 BASE_MODELS: dict[str, dict[str, Any]] = {
     "lm": {"model": "lm"},
     "sift": {},
     "shuffled": {"graph.shuffled": True},
 }
-#: With few training examples, every so many of dev choose the epoch, and the others are scored.
-CHOOSING_STRIDE = 20
+#: With few training examples, the parts of dev that choose the epoch and that are scored.
+#: They share no example. Scoring all of dev would take longer than training.
+CHOOSING, SCORED = slice(0, None, 40), slice(1, None, 5)
 _BASE = {
     "lm.name": "FacebookAI/roberta-base",
     "lm.lora_rank": 16,
-    "lm.learning_rate": 5e-4,
+    "lm.learning_rate": 3e-4,
     "graph.width": 256,
-    "graph.learning_rate": 5e-4,
-    "train.batch_size": 16,
-    "train.epochs": 5,
+    "graph.learning_rate": 3e-4,
 }
 
 _PARSED = ("download", "read_task", "train_parser", "parse")
@@ -85,12 +94,14 @@ RUNS = {
     },
     **{
         f"base/{setting}-{model}-seed{seed}": _Run(
-            _BASE | changes | {"task": task, "seed": seed},
+            _BASE
+            | changes
+            | {"task": task, "seed": seed, "train.epochs": epochs, "train.batch_size": batch_size},
             (*_PARSED, "train", "evaluate"),
             "eval",
             size,
         )
-        for setting, (task, size, seeds) in BASE_SETTINGS.items()
+        for setting, (task, size, seeds, epochs, batch_size) in BASE_SETTINGS.items()
         for model, changes in BASE_MODELS.items()
         for seed in range(seeds)
     },

@@ -12,9 +12,9 @@ import typer
 from benchmarks._sift_plan import (
     BASE_MODELS,
     BASE_SETTINGS,
-    CHOOSING_STRIDE,
     RESULTS,
     RIVAL_TASKS,
+    SCORED,
     SEEDS,
     SIZES,
     run_params,
@@ -161,7 +161,7 @@ def _efficiency() -> _Rows:
 
 
 def _base(data: Path) -> _Rows:
-    for setting, (task, size, seeds) in BASE_SETTINGS.items():
+    for setting, (task, size, seeds, *_) in BASE_SETTINGS.items():
         runs = [
             [_result(f"base/{setting}-{model}-seed{seed}", "predictions") for model in BASE_MODELS]
             for seed in range(seeds)
@@ -169,8 +169,7 @@ def _base(data: Path) -> _Rows:
         if not (whole := [each for each in runs if all(each)]):
             continue
         layout, dev = LAYOUTS[task], read_glue(task, data / "glue").split("dev")
-        scored = [each for at, each in enumerate(dev) if not size or at % CHOOSING_STRIDE]
-        truth = [layout.classes.index(str(each.label)) for each in scored]
+        truth = [layout.classes.index(str(each.label)) for each in (dev[SCORED] if size else dev)]
         texts = [[run["test" if size else "dev"].split() for run in each] for each in whole]
         sides = np.array(texts, int).swapaxes(0, 1)  # [lm, sift and shuffled, seeds, examples]
         shuffled, _, gain = _cells(layout.metrics[0], truth, sides[[2, 1]])

@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from benchmarks._sift_plan import CHOOSING_STRIDE, RESULTS, RUNS, run_params
+from benchmarks._sift_plan import CHOOSING, RESULTS, RUNS, SCORED, run_params
 from benchmarks._study_tools import Data, Folder, Only, claimed, hardware
 from benchmarks.sift_evidence import write_tables
 from kegcl._io.files import write_json
@@ -42,15 +42,20 @@ def main(data: Data, folder: Folder, only: Only = None) -> None:
         stages, metrics = RUNS[name].stages, RUNS[name].metrics
         with chdir(folder):
             for stage in stages:
-                if stage == "train" and (size := RUNS[name].size):
+                if stage == "parse" and (size := RUNS[name].size):
                     _keep_few(size, params.seed)
                 import_module(f"stages.sift.{stage}").main(params)
-            found = {"metrics": json.loads(Path(paths.METRICS, f"{metrics}.json").read_bytes())}
+            found = {"metrics": _written(metrics)}
+            found |= {"training": _written("train")} if "train" in stages else {}
             scored = "test" if RUNS[name].size else "dev"
             found |= {"predictions": _predictions(scored)} if "evaluate" in stages else {}
             found |= {"intervals": _parser_intervals(params)} if metrics == "parser" else {}
         write_json(result, _FORMAT | {"params": settings, "hardware": hardware()} | found)
     write_tables(data)
+
+
+def _written(metrics: str) -> dict[str, Any]:
+    return json.loads(Path(paths.METRICS, f"{metrics}.json").read_bytes())
 
 
 def _is_of(result: Path, params: SiftParams) -> bool:
@@ -60,13 +65,11 @@ def _is_of(result: Path, params: SiftParams) -> bool:
 
 
 def _keep_few(size: int, seed: int) -> None:
-    """Most of dev becomes the test split, since scoring it each epoch would outlast training."""
+    """The scored part of dev becomes the test split, so that it plays no part in training."""
     task = downsampled(Task.load(paths.EXAMPLES), size, seed)
-    dev = [
-        each._replace(split="test" if at % CHOOSING_STRIDE else "dev")
-        for at, each in enumerate(task.split("dev"))
-    ]
-    task._replace(examples=task.split("train") + dev).save(paths.EXAMPLES)
+    dev = task.split("dev")
+    test = [each._replace(split="test") for each in dev[SCORED]]
+    task._replace(examples=task.split("train") + dev[CHOOSING] + test).save(paths.EXAMPLES)
 
 
 def _predictions(scored: str) -> dict[str, Any]:
