@@ -40,6 +40,8 @@ BASE_MODELS: dict[str, dict[str, Any]] = {
 #: With few training examples, the parts of dev that choose the epoch and that are scored.
 #: They share no example. Scoring all of dev would take longer than training.
 CHOOSING, SCORED = slice(0, None, 40), slice(1, None, 5)
+#: The other `graph.learning_rate` that was tried, in the run `RATE_TRIAL`.
+RIVAL_RATE, RATE_TRIAL = 3e-5, "base/mnli-500-sift-seed0"
 _BASE = {
     "lm.name": "FacebookAI/roberta-base",
     "lm.lora_rank": 16,
@@ -107,6 +109,9 @@ RUNS = {
     },
     "parser/probe": _Run({"analyses": {"probe": True}}, ("probe",), "probe"),
 }
+RUNS["base/rival-rate"] = RUNS[RATE_TRIAL]._replace(
+    changes=RUNS[RATE_TRIAL].changes | {"graph.learning_rate": RIVAL_RATE}
+)
 
 
 def run_params(name: str, data: Path) -> SiftParams:
