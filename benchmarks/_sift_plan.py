@@ -40,8 +40,8 @@ BASE_MODELS: dict[str, dict[str, Any]] = {
 #: With few training examples, the parts of dev that choose the epoch and that are scored.
 #: They share no example. Scoring all of dev would take longer than training.
 CHOOSING, SCORED = slice(0, None, 40), slice(1, None, 5)
-#: The other `graph.learning_rate` that was tried, in the run `RATE_TRIAL`.
-RIVAL_RATE, RATE_TRIAL = 3e-5, "base/mnli-500-sift-seed0"
+#: Two runs that differ in `graph.learning_rate` alone.
+RATE_TRIAL, RIVAL_RATE_TRIAL = "base/mnli-500-sift-seed0", "base/rival-rate"
 _BASE = {
     "lm.name": "FacebookAI/roberta-base",
     "lm.lora_rank": 16,
@@ -109,8 +109,8 @@ RUNS = {
     },
     "parser/probe": _Run({"analyses": {"probe": True}}, ("probe",), "probe"),
 }
-RUNS["base/rival-rate"] = RUNS[RATE_TRIAL]._replace(
-    changes=RUNS[RATE_TRIAL].changes | {"graph.learning_rate": RIVAL_RATE}
+RUNS[RIVAL_RATE_TRIAL] = RUNS[RATE_TRIAL]._replace(
+    changes=RUNS[RATE_TRIAL].changes | {"graph.learning_rate": 3e-5}
 )
 
 

@@ -12,7 +12,9 @@ import typer
 from benchmarks._sift_plan import (
     BASE_MODELS,
     BASE_SETTINGS,
+    RATE_TRIAL,
     RESULTS,
+    RIVAL_RATE_TRIAL,
     RIVAL_TASKS,
     SCORED,
     SEEDS,
@@ -52,6 +54,7 @@ def current_page(data: Path) -> str:
             ["task", "training examples", "seeds", *both, "shuffled", "`sift` from shuffled"],
             partial(_base, data),
         ),
+        "rates": (["`graph.learning_rate`", "accuracy on the pairs that choose"], _rates),
         "probe": (["graphs", "score", "probe", "ceiling", "gap, with its interval"], _probe),
     }
 
@@ -182,6 +185,13 @@ def _base(data: Path) -> _Rows:
             shuffled,
             gain,
         ]
+
+
+def _rates() -> _Rows:
+    for run in (RATE_TRIAL, RIVAL_RATE_TRIAL):
+        if found := _result(run):
+            rate = _result(run, "params")["graph"]["learning_rate"]
+            yield [f"{rate:.0e}", points(found["dev"]["accuracy"])]
 
 
 def _probe() -> _Rows:
