@@ -54,6 +54,10 @@ def current_page(data: Path) -> str:
             ["task", "training examples", "seeds", *both, "shuffled", "`sift` from shuffled"],
             partial(_base, data),
         ),
+        "base_runs": (
+            ["task", "training examples", "seed", "`lm`", "`sift`", "shuffled"],
+            _base_runs,
+        ),
         "rates": (["`graph.learning_rate`", "accuracy on the pairs that choose"], _rates),
         "probe": (["graphs", "score", "probe", "ceiling", "gap, with its interval"], _probe),
     }
@@ -185,6 +189,19 @@ def _base(data: Path) -> _Rows:
             shuffled,
             gain,
         ]
+
+
+def _base_runs() -> _Rows:
+    """Each run's score, and the epoch that it kept."""
+    for setting, (task, size, seeds, *_) in BASE_SETTINGS.items():
+        split, metric = "test" if size else "dev", LAYOUTS[task].metrics[0]
+        for seed in range(seeds):
+            runs = [f"base/{setting}-{model}-seed{seed}" for model in BASE_MODELS]
+            if all(map(_result, runs)):
+                scores = [points(_result(run)[split][metric]) for run in runs]
+                epochs = [_result(run, "training")["best_epoch"] for run in runs]
+                cells = map("{} ({})".format, scores, epochs)
+                yield [_title(task), f"{size:,}" if size else "all", str(seed), *cells]
 
 
 def _rates() -> _Rows:
