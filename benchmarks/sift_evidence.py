@@ -167,13 +167,18 @@ def _efficiency() -> _Rows:
             yield [f"{size:,}", *scores, with_interval(list(found["difference"].values()))]
 
 
+def _whole_seeds(setting: str) -> Iterator[tuple[int, list[str]]]:
+    """Each seed in which every model has been run, and the names of those runs."""
+    for seed in range(BASE_SETTINGS[setting].seeds):
+        runs = [f"base/{setting}-{model}-seed{seed}" for model in BASE_MODELS]
+        if all(map(_result, runs)):
+            yield seed, runs
+
+
 def _base(data: Path) -> _Rows:
-    for setting, (task, size, seeds, *_) in BASE_SETTINGS.items():
-        runs = [
-            [_result(f"base/{setting}-{model}-seed{seed}", "predictions") for model in BASE_MODELS]
-            for seed in range(seeds)
-        ]
-        if not (whole := [each for each in runs if all(each)]):
+    for setting, (task, size, *_) in BASE_SETTINGS.items():
+        whole = [[_result(run, "predictions") for run in runs] for _, runs in _whole_seeds(setting)]
+        if not whole:
             continue
         layout, dev = LAYOUTS[task], read_glue(task, data / "glue").split("dev")
         truth = [layout.classes.index(str(each.label)) for each in (dev[SCORED] if size else dev)]
@@ -193,15 +198,13 @@ def _base(data: Path) -> _Rows:
 
 def _base_runs() -> _Rows:
     """Each run's score, and the epoch that it kept."""
-    for setting, (task, size, seeds, *_) in BASE_SETTINGS.items():
+    for setting, (task, size, *_) in BASE_SETTINGS.items():
         split, metric = "test" if size else "dev", LAYOUTS[task].metrics[0]
-        for seed in range(seeds):
-            runs = [f"base/{setting}-{model}-seed{seed}" for model in BASE_MODELS]
-            if all(map(_result, runs)):
-                scores = [points(_result(run)[split][metric]) for run in runs]
-                epochs = [_result(run, "training")["best_epoch"] for run in runs]
-                cells = map("{} ({})".format, scores, epochs)
-                yield [_title(task), f"{size:,}" if size else "all", str(seed), *cells]
+        for seed, runs in _whole_seeds(setting):
+            scores = [points(_result(run)[split][metric]) for run in runs]
+            epochs = [_result(run, "training")["best_epoch"] for run in runs]
+            cells = map("{} ({})".format, scores, epochs)
+            yield [_title(task), f"{size:,}" if size else "all", str(seed), *cells]
 
 
 def _rates() -> _Rows:
